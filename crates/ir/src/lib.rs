@@ -1,0 +1,1 @@
+//! The SSA form of GPU code that every engine runs.

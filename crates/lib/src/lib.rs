@@ -1,0 +1,1 @@
+//! The one shared library, which exports every API.

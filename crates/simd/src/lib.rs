@@ -1,0 +1,1 @@
+//! The vectoriser, which turns a kernel into LLVM IR.

@@ -1,0 +1,1 @@
+//! Runs clang, and holds the disk cache, the headers and the device library.
