@@ -1,1 +1,26 @@
-//! Devices, memory, streams and events, under both APIs.
+//! What CUDA's and OpenCL's APIs have in common: devices, memory, modules, streams and events.
+//!
+//! An API drives a [`Device`] without knowing which kind it is, and a device serves without knowing which API
+//! asks. Errors are therefore this crate's own [`Error`]; each API turns them into its codes.
+
+mod command;
+mod device;
+mod error;
+mod event;
+mod info;
+mod memory;
+mod module;
+mod out_of_order;
+pub mod settings;
+mod stream;
+
+pub use command::{Command, Copy3d, Fill3d, Launch, Pitched, Submission};
+pub use device::{Device, Limit};
+pub use error::{Error, Fault, FaultKind, LaunchError, Result, report};
+pub use event::{Event, EventSource, Stage, Times, now};
+pub use info::{Capability, DeviceInfo, DeviceKind, LaunchLimits, WARP_SIZE};
+pub use memory::{ALLOCATION_ALIGNMENT, Address, Allocation, AllocationTable, MemoryKind, MemoryUsage};
+pub use module::{Kernel, KernelInfo, Module, ModuleSource, Parameter, Variable, display_name};
+pub use out_of_order::OutOfOrderStream;
+pub use settings::Settings;
+pub use stream::{Stream, StreamKind};
