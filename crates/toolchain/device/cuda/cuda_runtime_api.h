@@ -1,0 +1,182 @@
+/* The functions of the CUDA runtime API, for C and C++. */
+#ifndef __CUDA_RUNTIME_API_H__
+#define __CUDA_RUNTIME_API_H__
+
+#include "driver_types.h"
+
+#define CUDART_VERSION 12000
+
+#ifdef __cplusplus
+#define __WL_DEFAULT(value) = value
+extern "C" {
+#else
+#define __WL_DEFAULT(value)
+#endif
+
+/* Declares a function that uses the default stream. Its `_ptsz` twin takes that to be the calling thread's own. */
+#ifdef CUDA_API_PER_THREAD_DEFAULT_STREAM
+#define __WL_STREAMED(name, parameters) cudaError_t name parameters __asm__(#name "_ptsz")
+#else
+#define __WL_STREAMED(name, parameters) cudaError_t name parameters
+#endif
+#define __WL_STREAM cudaStream_t stream __WL_DEFAULT(0)
+
+/* Errors and versions */
+cudaError_t cudaGetLastError(void);
+cudaError_t cudaPeekAtLastError(void);
+const char *cudaGetErrorName(cudaError_t error);
+const char *cudaGetErrorString(cudaError_t error);
+cudaError_t cudaDriverGetVersion(int *version);
+cudaError_t cudaRuntimeGetVersion(int *version);
+
+/* Devices */
+cudaError_t cudaGetDeviceCount(int *count);
+cudaError_t cudaGetDevice(int *device);
+cudaError_t cudaSetDevice(int device);
+cudaError_t cudaInitDevice(int device, unsigned deviceFlags, unsigned flags);
+cudaError_t cudaChooseDevice(int *device, const struct cudaDeviceProp *wanted);
+cudaError_t cudaGetDeviceProperties(struct cudaDeviceProp *properties, int device);
+cudaError_t cudaDeviceGetAttribute(int *value, enum cudaDeviceAttr attribute, int device);
+cudaError_t cudaDeviceGetPCIBusId(char *text, int length, int device);
+cudaError_t cudaSetDeviceFlags(unsigned flags);
+cudaError_t cudaGetDeviceFlags(unsigned *flags);
+cudaError_t cudaDeviceSynchronize(void);
+cudaError_t cudaDeviceReset(void);
+cudaError_t cudaDeviceSetLimit(enum cudaLimit limit, size_t value);
+cudaError_t cudaDeviceGetLimit(size_t *value, enum cudaLimit limit);
+cudaError_t cudaDeviceSetCacheConfig(enum cudaFuncCache config);
+cudaError_t cudaDeviceGetCacheConfig(enum cudaFuncCache *config);
+cudaError_t cudaDeviceSetSharedMemConfig(enum cudaSharedMemConfig config);
+cudaError_t cudaDeviceGetSharedMemConfig(enum cudaSharedMemConfig *config);
+
+/* The older names of some device functions */
+cudaError_t cudaThreadSynchronize(void);
+cudaError_t cudaThreadExit(void);
+cudaError_t cudaThreadSetLimit(enum cudaLimit limit, size_t value);
+cudaError_t cudaThreadGetLimit(size_t *value, enum cudaLimit limit);
+cudaError_t cudaThreadSetCacheConfig(enum cudaFuncCache config);
+cudaError_t cudaThreadGetCacheConfig(enum cudaFuncCache *config);
+
+/* Peers */
+cudaError_t cudaDeviceCanAccessPeer(int *can, int device, int peer);
+cudaError_t cudaDeviceEnablePeerAccess(int peer, unsigned flags);
+cudaError_t cudaDeviceDisablePeerAccess(int peer);
+cudaError_t cudaDeviceGetP2PAttribute(int *value, enum cudaDeviceP2PAttr attribute, int device, int peer);
+
+/* Allocation */
+cudaError_t cudaMalloc(void **pointer, size_t size);
+cudaError_t cudaMallocPitch(void **pointer, size_t *pitch, size_t width, size_t height);
+cudaError_t cudaMalloc3D(struct cudaPitchedPtr *pointer, struct cudaExtent extent);
+cudaError_t cudaMallocManaged(void **pointer, size_t size, unsigned flags __WL_DEFAULT(cudaMemAttachGlobal));
+cudaError_t cudaFree(void *pointer);
+cudaError_t cudaMallocHost(void **pointer, size_t size);
+cudaError_t cudaHostAlloc(void **pointer, size_t size, unsigned flags);
+cudaError_t cudaFreeHost(void *pointer);
+cudaError_t cudaHostRegister(void *pointer, size_t size, unsigned flags);
+cudaError_t cudaHostUnregister(void *pointer);
+cudaError_t cudaHostGetDevicePointer(void **devicePointer, void *hostPointer, unsigned flags);
+cudaError_t cudaHostGetFlags(unsigned *flags, void *hostPointer);
+cudaError_t cudaMemGetInfo(size_t *free, size_t *total);
+cudaError_t cudaPointerGetAttributes(struct cudaPointerAttributes *attributes, const void *pointer);
+
+/* Stream-ordered allocation */
+__WL_STREAMED(cudaMallocAsync, (void **pointer, size_t size, cudaStream_t stream));
+__WL_STREAMED(cudaMallocFromPoolAsync, (void **pointer, size_t size, cudaMemPool_t pool, cudaStream_t stream));
+__WL_STREAMED(cudaFreeAsync, (void *pointer, cudaStream_t stream));
+cudaError_t cudaDeviceGetDefaultMemPool(cudaMemPool_t *pool, int device);
+cudaError_t cudaDeviceGetMemPool(cudaMemPool_t *pool, int device);
+cudaError_t cudaMemPoolSetAttribute(cudaMemPool_t pool, enum cudaMemPoolAttr attribute, void *value);
+cudaError_t cudaMemPoolGetAttribute(cudaMemPool_t pool, enum cudaMemPoolAttr attribute, void *value);
+cudaError_t cudaMemPoolTrimTo(cudaMemPool_t pool, size_t bytesToKeep);
+
+/* Hints about managed memory */
+cudaError_t cudaMemAdvise(const void *pointer, size_t count, enum cudaMemoryAdvise advice, int device);
+__WL_STREAMED(cudaMemPrefetchAsync, (const void *pointer, size_t count, int device, __WL_STREAM));
+__WL_STREAMED(cudaStreamAttachMemAsync, (cudaStream_t stream, void *pointer, size_t length __WL_DEFAULT(0),
+                                         unsigned flags __WL_DEFAULT(cudaMemAttachSingle)));
+
+/* Copies */
+__WL_STREAMED(cudaMemcpy, (void *dst, const void *src, size_t count, enum cudaMemcpyKind kind));
+__WL_STREAMED(cudaMemcpyAsync, (void *dst, const void *src, size_t count, enum cudaMemcpyKind kind, __WL_STREAM));
+__WL_STREAMED(cudaMemcpy2D, (void *dst, size_t dstPitch, const void *src, size_t srcPitch, size_t width, size_t height,
+                             enum cudaMemcpyKind kind));
+__WL_STREAMED(cudaMemcpy2DAsync, (void *dst, size_t dstPitch, const void *src, size_t srcPitch, size_t width,
+                                  size_t height, enum cudaMemcpyKind kind, __WL_STREAM));
+__WL_STREAMED(cudaMemcpy3D, (const struct cudaMemcpy3DParms *parameters));
+__WL_STREAMED(cudaMemcpy3DAsync, (const struct cudaMemcpy3DParms *parameters, __WL_STREAM));
+__WL_STREAMED(cudaMemcpyPeer, (void *dst, int dstDevice, const void *src, int srcDevice, size_t count));
+__WL_STREAMED(cudaMemcpyPeerAsync,
+              (void *dst, int dstDevice, const void *src, int srcDevice, size_t count, __WL_STREAM));
+
+/* Fills */
+__WL_STREAMED(cudaMemset, (void *dst, int value, size_t count));
+__WL_STREAMED(cudaMemsetAsync, (void *dst, int value, size_t count, __WL_STREAM));
+__WL_STREAMED(cudaMemset2D, (void *dst, size_t pitch, int value, size_t width, size_t height));
+__WL_STREAMED(cudaMemset2DAsync, (void *dst, size_t pitch, int value, size_t width, size_t height, __WL_STREAM));
+__WL_STREAMED(cudaMemset3D, (struct cudaPitchedPtr dst, int value, struct cudaExtent extent));
+__WL_STREAMED(cudaMemset3DAsync, (struct cudaPitchedPtr dst, int value, struct cudaExtent extent, __WL_STREAM));
+
+/* Device variables */
+cudaError_t cudaGetSymbolAddress(void **pointer, const void *symbol);
+cudaError_t cudaGetSymbolSize(size_t *size, const void *symbol);
+__WL_STREAMED(cudaMemcpyToSymbol, (const void *symbol, const void *src, size_t count, size_t offset __WL_DEFAULT(0),
+                                   enum cudaMemcpyKind kind __WL_DEFAULT(cudaMemcpyHostToDevice)));
+__WL_STREAMED(cudaMemcpyFromSymbol, (void *dst, const void *symbol, size_t count, size_t offset __WL_DEFAULT(0),
+                                     enum cudaMemcpyKind kind __WL_DEFAULT(cudaMemcpyDeviceToHost)));
+__WL_STREAMED(cudaMemcpyToSymbolAsync, (const void *symbol, const void *src, size_t count, size_t offset,
+                                        enum cudaMemcpyKind kind, __WL_STREAM));
+__WL_STREAMED(cudaMemcpyFromSymbolAsync,
+              (void *dst, const void *symbol, size_t count, size_t offset, enum cudaMemcpyKind kind, __WL_STREAM));
+
+/* Streams */
+cudaError_t cudaStreamCreate(cudaStream_t *stream);
+cudaError_t cudaStreamCreateWithFlags(cudaStream_t *stream, unsigned flags);
+cudaError_t cudaStreamCreateWithPriority(cudaStream_t *stream, unsigned flags, int priority);
+cudaError_t cudaStreamDestroy(cudaStream_t stream);
+cudaError_t cudaDeviceGetStreamPriorityRange(int *least, int *greatest);
+__WL_STREAMED(cudaStreamGetFlags, (cudaStream_t stream, unsigned *flags));
+__WL_STREAMED(cudaStreamGetPriority, (cudaStream_t stream, int *priority));
+__WL_STREAMED(cudaStreamIsCapturing, (cudaStream_t stream, enum cudaStreamCaptureStatus *status));
+__WL_STREAMED(cudaStreamQuery, (cudaStream_t stream));
+__WL_STREAMED(cudaStreamSynchronize, (cudaStream_t stream));
+__WL_STREAMED(cudaStreamWaitEvent, (cudaStream_t stream, cudaEvent_t event, unsigned flags __WL_DEFAULT(0)));
+__WL_STREAMED(cudaStreamAddCallback,
+              (cudaStream_t stream, cudaStreamCallback_t callback, void *userData, unsigned flags));
+__WL_STREAMED(cudaLaunchHostFunc, (cudaStream_t stream, cudaHostFn_t function, void *userData));
+
+/* Events */
+cudaError_t cudaEventCreate(cudaEvent_t *event);
+cudaError_t cudaEventCreateWithFlags(cudaEvent_t *event, unsigned flags);
+cudaError_t cudaEventDestroy(cudaEvent_t event);
+__WL_STREAMED(cudaEventRecord, (cudaEvent_t event, __WL_STREAM));
+__WL_STREAMED(cudaEventRecordWithFlags, (cudaEvent_t event, __WL_STREAM, unsigned flags __WL_DEFAULT(0)));
+cudaError_t cudaEventQuery(cudaEvent_t event);
+cudaError_t cudaEventSynchronize(cudaEvent_t event);
+cudaError_t cudaEventElapsedTime(float *milliseconds, cudaEvent_t start, cudaEvent_t end);
+
+/* Kernels */
+__WL_STREAMED(cudaLaunchKernel,
+              (const void *kernel, dim3 grid, dim3 block, void **arguments, size_t sharedBytes, cudaStream_t stream));
+cudaError_t cudaFuncGetAttributes(struct cudaFuncAttributes *attributes, const void *kernel);
+cudaError_t cudaFuncSetAttribute(const void *kernel, enum cudaFuncAttribute attribute, int value);
+cudaError_t cudaFuncSetCacheConfig(const void *kernel, enum cudaFuncCache config);
+cudaError_t cudaFuncSetSharedMemConfig(const void *kernel, enum cudaSharedMemConfig config);
+cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int *blocks, const void *kernel, int blockSize,
+                                                          size_t sharedBytes);
+cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int *blocks, const void *kernel, int blockSize,
+                                                                   size_t sharedBytes, unsigned flags);
+cudaError_t cudaOccupancyAvailableDynamicSMemPerBlock(size_t *sharedBytes, const void *kernel, int blocks,
+                                                      int blockSize);
+
+/* What the compiler calls for `<<<...>>>` */
+__WL_STREAMED(__cudaPushCallConfiguration, (dim3 grid, dim3 block, size_t sharedBytes __WL_DEFAULT(0), __WL_STREAM));
+
+#ifdef __cplusplus
+}
+#endif
+
+#undef __WL_DEFAULT
+#undef __WL_STREAMED
+#undef __WL_STREAM
+
+#endif
