@@ -1,1 +1,47 @@
-//! Runs clang, and holds the disk cache, the headers and the device library.
+//! Runs clang, and holds the disk cache, the headers and the device library. No other crate starts a compiler.
+//!
+//! Everything here may run inside a user's process, on any thread. With a warm cache it starts no subprocess.
+
+mod cache;
+mod clang;
+mod device;
+mod error;
+pub mod flags;
+mod folders;
+pub mod image;
+mod key;
+mod native;
+pub mod opencl;
+mod process;
+mod stamp;
+pub mod store;
+
+use std::sync::LazyLock;
+
+pub use cache::Cache;
+pub use clang::Clang;
+pub use device::DeviceLibrary;
+pub use error::{Context, Error, Result};
+pub use key::Key;
+pub use process::{Command, Output, Running, memory_file};
+pub use stamp::{build_identity, parse_dependency_file};
+pub use store::Store;
+
+/// A usable clang, and the places where its results are kept.
+#[derive(Debug)]
+pub struct Toolchain {
+    pub clang: Clang,
+    pub cache: Cache,
+    pub store: Store,
+}
+
+impl Toolchain {
+    /// The toolchain that the environment names at the first call.
+    pub fn get() -> Result<&'static Self> {
+        static FOUND: LazyLock<Result<Toolchain>> = LazyLock::new(|| {
+            let cache = Cache::open();
+            Ok(Toolchain { clang: Clang::find(&cache)?, cache, store: Store::open() })
+        });
+        FOUND.as_ref().map_err(Error::clone)
+    }
+}

@@ -1,0 +1,43 @@
+use std::io;
+use std::path::{Path, PathBuf};
+
+use crate::clang::OLDEST_VERSION;
+
+pub type Result<T> = std::result::Result<T, Error>;
+
+const INSTALL_LINE: &str = "sudo apt install clang-22 g++";
+
+/// Why the toolchain could not do its part. The text is ready to show to a user.
+#[derive(Clone, Debug, thiserror::Error)]
+pub enum Error {
+    #[error("found no clang {OLDEST_VERSION} or newer. Install it with:\n    {INSTALL_LINE}")]
+    NoClang,
+    #[error(
+        "WARPLOOM_CLANG names {}, which {reason}. Unset it, or install clang {OLDEST_VERSION} with:\n    {INSTALL_LINE}",
+        path.display()
+    )]
+    UnusableClang { path: PathBuf, reason: String },
+    /// clang ran and refused its input. `log` is all that it wrote to stderr.
+    #[error("{}", log.trim_end())]
+    Compile { log: String },
+    #[error("cannot {action}: {cause}")]
+    Io { action: String, cause: String },
+}
+
+/// Adds what was being attempted to an I/O error.
+pub trait Context<T> {
+    /// `action` completes "cannot ...".
+    fn context(self, action: &str) -> Result<T>;
+    /// `verb` and `path` complete "cannot ...".
+    fn on_path(self, verb: &str, path: &Path) -> Result<T>;
+}
+
+impl<T> Context<T> for io::Result<T> {
+    fn context(self, action: &str) -> Result<T> {
+        self.map_err(|cause| Error::Io { action: action.to_owned(), cause: cause.to_string() })
+    }
+
+    fn on_path(self, verb: &str, path: &Path) -> Result<T> {
+        self.map_err(|cause| Error::Io { action: format!("{verb} {}", path.display()), cause: cause.to_string() })
+    }
+}
