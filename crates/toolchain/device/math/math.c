@@ -1,0 +1,2 @@
+// The maths library's one translation unit.
+#include "math.h"
