@@ -46,3 +46,9 @@ pub const SUB_GROUP_SIZE: u32 = 32;
 
 /// The most work-items that the built-in functions allow in a work-group, in all and in each dimension.
 pub const MAX_WORK_GROUP_SIZE: u32 = 1024;
+
+/// Makes clang declare the types, functions and macros of the two lists.
+pub(super) fn clang_arguments() -> [String; 2] {
+    let enabled: Vec<_> = EXTENSIONS.iter().chain(FEATURES).map(|name| format!("+{name}")).collect();
+    ["-Xclang".to_owned(), format!("-cl-ext={}", enabled.join(","))]
+}

@@ -1,10 +1,19 @@
 //! OpenCL C to PTX: the compiler behind `clBuildProgram`, `clCompileProgram` and `clLinkProgram`.
 
 mod binary;
+mod builtins;
+mod compiler;
 mod features;
 mod image;
 mod kernel;
+mod llvm_ir;
 mod options;
+mod ptx;
+
+use std::time::SystemTime;
+
+use crate::{Error, Key, Toolchain, build_identity};
+use compiler::{Compiler, Source};
 
 pub use binary::{Binary, Executable, InvalidBinary, Unit};
 pub use features::{EXTENSIONS, FEATURES, LANGUAGE_VERSIONS, MAX_WORK_GROUP_SIZE, SUB_GROUP_SIZE};
@@ -30,6 +39,15 @@ pub enum BuildError {
     Toolchain(String),
 }
 
+impl From<Error> for BuildError {
+    fn from(error: Error) -> Self {
+        match error {
+            Error::Compile { log } => Self::Program(log),
+            other => Self::Toolchain(other.to_string()),
+        }
+    }
+}
+
 /// A header that `clCompileProgram` supplies from memory.
 #[derive(Clone, Copy, Debug)]
 pub struct Header<'a> {
@@ -38,16 +56,48 @@ pub struct Header<'a> {
 }
 
 /// Gives a [`Binary::Executable`].
-pub fn build(_source: &[u8], _options: &Options) -> Result<Built, BuildError> {
-    Err(BuildError::Toolchain("the OpenCL C compiler is not available".into()))
+pub fn build(source: &[u8], options: &Options) -> Result<Built, BuildError> {
+    let source = Source::new(source, &[], options);
+    cached(source.key("OpenCL executable"), |compiler| compiler.build(&source).map(Binary::Executable))
 }
 
 /// Gives a [`Binary::Object`].
-pub fn compile(source: &[u8], _headers: &[Header], options: &Options) -> Result<Built, BuildError> {
-    build(source, options)
+pub fn compile(source: &[u8], headers: &[Header], options: &Options) -> Result<Built, BuildError> {
+    let source = Source::new(source, headers, options);
+    cached(source.key("OpenCL object"), |compiler| compiler.compile(&source).map(Binary::Object))
 }
 
 /// Joins objects and libraries into a [`Binary::Executable`], or with `-create-library` into a [`Binary::Library`].
-pub fn link(_inputs: &[&Binary], options: &Options) -> Result<Built, BuildError> {
-    build(&[], options)
+pub fn link(inputs: &[&Binary], options: &Options) -> Result<Built, BuildError> {
+    let mut units = Vec::new();
+    for input in inputs {
+        match input {
+            Binary::Object(unit) => units.push(unit.clone()),
+            Binary::Library(members) => units.extend_from_slice(members),
+            Binary::Executable(_) => return Err(BuildError::Program("error: an executable cannot be linked\n".into())),
+        }
+    }
+    if options.create_library {
+        return Ok(Built { binary: Binary::Library(units), log: String::new() });
+    }
+    let key = units.iter().fold(Key::new("OpenCL link"), |key, unit| key.with(&unit.llvm_ir));
+    cached(key, |compiler| compiler.link(&units).map(Binary::Executable))
+}
+
+/// Runs a step, unless the cache has its result and no file that it included has changed.
+fn cached(key: Key, step: impl FnOnce(&mut Compiler) -> Result<Binary, BuildError>) -> Result<Built, BuildError> {
+    let toolchain = Toolchain::get()?;
+    let key = key.with(toolchain.clang.identity()).with(build_identity());
+    if let Some(built) = toolchain.cache.get_derived(key).and_then(|stored| serde_json::from_slice(&stored).ok()) {
+        return Ok(built);
+    }
+    let started = SystemTime::now();
+    let mut compiler = Compiler::new(toolchain)?;
+    let binary = step(&mut compiler)?;
+    let (log, included) = compiler.finish();
+    let built = Built { binary, log };
+    if let Ok(stored) = serde_json::to_vec(&built) {
+        toolchain.cache.put_derived(key, &stored, &included, started);
+    }
+    Ok(built)
 }

@@ -1,0 +1,54 @@
+//! Finishes and checks the PTX that clang writes.
+
+use super::builtins::is_in_identifier;
+use super::llvm_ir::source_name;
+
+/// The registers that `device/opencl/position.h` reads in place of others.
+const STAND_INS: [(&str, &str); 6] = [
+    ("%envreg26;", "%tid.z;"),
+    ("%envreg27;", "%ntid.z;"),
+    ("%envreg28;", "%ctaid.y;"),
+    ("%envreg29;", "%ctaid.z;"),
+    ("%envreg30;", "%nctaid.y;"),
+    ("%envreg31;", "%nctaid.z;"),
+];
+
+pub(super) fn restore_registers(ptx: String) -> String {
+    STAND_INS.iter().fold(ptx, |ptx, (stand_in, register)| ptx.replace(stand_in, register))
+}
+
+/// A line of the build log for each function or variable that is used but not defined. clang accepts those.
+pub(super) fn undefined_symbol_errors(ptx: &str) -> String {
+    let error = |symbol| {
+        let place = first_use(ptx, symbol).map(|place| place + ": ").unwrap_or_default();
+        format!("{place}error: '{}' is used but never defined\n", source_name(symbol))
+    };
+    ptx.lines().filter_map(external_symbol).filter(|&symbol| symbol != "printf").map(error).collect()
+}
+
+/// The name in `.extern .func (.param .b32 result) NAME`, or in `.extern .global .align 4 .b8 NAME[8];`.
+fn external_symbol(line: &str) -> Option<&str> {
+    let last_word = line.strip_prefix(".extern ")?.split_ascii_whitespace().next_back()?;
+    last_word.split(['[', '(', ';']).next()
+}
+
+/// `FILE:LINE` of the first instruction that names `symbol`.
+fn first_use(ptx: &str, symbol: &str) -> Option<String> {
+    let mut location = None;
+    for line in ptx.lines().map(str::trim_start) {
+        if let Some(numbers) = line.strip_prefix(".loc") {
+            let mut numbers = numbers.split_ascii_whitespace();
+            location = numbers.next().zip(numbers.next()).filter(|&(_, line)| line != "0").or(location);
+        } else if !line.starts_with('.') && line.split(|c| !is_in_identifier(c)).any(|word| word == symbol) {
+            let (file, line) = location?;
+            return Some(format!("{}:{line}", file_name(ptx, file)?));
+        }
+    }
+    None
+}
+
+fn file_name<'a>(ptx: &'a str, number: &str) -> Option<&'a str> {
+    let mut entries = ptx.lines().filter_map(|line| line.trim_start().strip_prefix(".file")?.split_once('"'));
+    let (_, quoted) = entries.find(|(listed, _)| listed.trim() == number)?;
+    Some(quoted.strip_suffix('"')?.trim_start_matches("./"))
+}
