@@ -40,6 +40,18 @@ pub struct DeviceInfo {
     /// A kernel that runs too long is ended.
     pub has_timeout: bool,
     pub limits: LaunchLimits,
+    pub card: Option<Card>,
+}
+
+/// What only a GPU has.
+#[derive(Clone, Copy, Debug)]
+pub struct Card {
+    pub memory_clock_khz: u32,
+    pub memory_bus_bits: u32,
+    pub corrects_errors: bool,
+    pub pci_domain: u32,
+    pub pci_bus: u32,
+    pub pci_device: u32,
 }
 
 /// What one launch, and one compute unit, can hold.

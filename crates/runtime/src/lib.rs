@@ -18,7 +18,7 @@ pub use command::{Command, Copy3d, Fill3d, Launch, Pitched, Submission};
 pub use device::{Device, Limit};
 pub use error::{Error, Fault, FaultKind, LaunchError, Result, report};
 pub use event::{Event, EventSource, Stage, Times, now};
-pub use info::{Capability, DeviceInfo, DeviceKind, LaunchLimits, WARP_SIZE};
+pub use info::{Capability, Card, DeviceInfo, DeviceKind, LaunchLimits, WARP_SIZE};
 pub use memory::{ALLOCATION_ALIGNMENT, Address, Allocation, AllocationTable, MemoryKind, MemoryUsage};
 pub use module::{Kernel, KernelInfo, Module, ModuleSource, Parameter, Variable, display_name};
 pub use out_of_order::OutOfOrderStream;
