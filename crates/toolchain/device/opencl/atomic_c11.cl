@@ -12,12 +12,25 @@
   BUILTIN R name parameters { return name##_explicit(UNWRAP arguments, SEQ_CST); }
 #define UNWRAP(...) __VA_ARGS__
 
-// Every operation works on the integer I that has the size of T.
-#define BITS_AT(p, I) ((volatile I *)p)
+// Every operation works on the integer I that has the size of T. LLVM would leave a volatile address generic.
+#define BITS_AT(p, I) ((I *)p)
+
+// LLVM drops the order of a read-modify-write on its way to PTX, so fences give it.
+HELPER void fence_before(memory_order order) {
+  if (order == SEQ_CST) __atomic_thread_fence(__ATOMIC_SEQ_CST);
+  if (order == memory_order_release || order == memory_order_acq_rel) __atomic_thread_fence(__ATOMIC_ACQ_REL);
+}
+HELPER void fence_after(memory_order order) {
+  if (order != memory_order_relaxed && order != memory_order_release) __atomic_thread_fence(__ATOMIC_ACQ_REL);
+}
 
 #define UPDATE(name, T, I, Operand, operation)                     \
-  FORMS(T, name, (volatile atomic_##T *p, Operand x), (p, x),      \
-        { return AS(T, operation(BITS_AT(p, I), AS(I, x), order)); })
+  FORMS(T, name, (volatile atomic_##T *p, Operand x), (p, x), {    \
+    fence_before(order);                                           \
+    I old = operation(BITS_AT(p, I), AS(I, x), __ATOMIC_RELAXED);  \
+    fence_after(order);                                            \
+    return AS(T, old);                                             \
+  })
 
 #define COMPARE_EXCHANGE(name, T, I)                                                                           \
   BUILTIN bool name##_explicit(volatile atomic_##T *p, T *expected, T x, memory_order success,                 \

@@ -139,14 +139,4 @@ fn compile(toolchain: &Toolchain, file: &str, arguments: Vec<String>) -> Result<
 }
 
 #[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn only_calls_count_as_mentions() {
-        let parts = Parts::mentioned_in("int length = min (a,convert_uchar4_sat(b)); float s=sin(my_max(step));");
-        let expected =
-            [Part::File("math.cl"), Part::File("min_max.cl"), Part::Typed("convert_integer.cl", "uchar"), Part::Math];
-        assert_eq!(Vec::from_iter(parts.0), expected);
-    }
-}
+mod tests;

@@ -19,7 +19,7 @@ pub(super) fn declared_symbols(module: &str) -> impl Iterator<Item = &str> {
     module.lines().filter(|line| line.starts_with("declare ")).filter_map(function_symbol)
 }
 
-fn function_symbol(line: &str) -> Option<&str> {
+pub(super) fn function_symbol(line: &str) -> Option<&str> {
     Some(line.split_once('@')?.1.split_once('(')?.0.trim_matches('"'))
 }
 

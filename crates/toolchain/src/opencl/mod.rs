@@ -9,6 +9,8 @@ mod kernel;
 mod llvm_ir;
 mod options;
 mod ptx;
+#[cfg(test)]
+mod tests;
 
 use std::time::SystemTime;
 
