@@ -55,13 +55,13 @@ static const double ATANH_TAIL[] = {
     0x1.3b1eef2a4ff8ep-4, 0x1.0f7f9ddceb7a7p-4, 0x1.0e4585aeb161ap-4,
 };
 
-// (1 + t)^(-1/3) = P(t) for sqrt(1/2) <= 1 + t <= sqrt(2). Error 2^-14.7 and 2^-14.7.
+// (1 + t)^(-1/3) = P(t) for sqrt(1/2) <= 1 + t <= sqrt(2). Error 2^-17.4 and 2^-17.4.
 static const float RCBRTf[] = {
-    0x1.fffcecp-1f, -0x1.54e436p-2f, 0x1.cb80ccp-3f, -0x1.82e07cp-3f, 0x1.06d3d2p-3f,
+    0x1.00004p+0f, -0x1.554254p-2f, 0x1.c5d9cp-3f, -0x1.6816bcp-3f, 0x1.488084p-3f, -0x1.ba6af6p-4f,
 };
 static const double RCBRT[] = {
-    0x1.fffcecc70c151p-1, -0x1.54e4331d3261cp-2, 0x1.cb8072234b336p-3, -0x1.82e0d27ca506ap-3,
-    0x1.06d61196a8048p-3,
+    0x1.0000407cdb14p+0, -0x1.5542561de72acp-2, 0x1.c5d91a2c8848cp-3, -0x1.6815b16fbeb87p-3,
+    0x1.4886265f1d90ap-3, -0x1.ba817fb05c333p-4,
 };
 
 // sin(r) = r + r^3 P(r^2) for |r| <= 0.8. Error 2^-27.7 and 2^-57.6.

@@ -1,5 +1,8 @@
 // The exact functions: signs, rounding to integers, exponents and neighbours.
 
+// Both sides are computed, so this never becomes a branch, as a longer `?:` may.
+HELPER real choose(_Bool condition, real yes, real no) { return condition ? yes : no; }
+
 // These keep a NaN in x. Unlike fmin and fmax, each is one instruction on a CPU.
 HELPER real at_most(real x, real limit) { return x > limit ? limit : x; }
 HELPER real at_least(real x, real limit) { return x < limit ? limit : x; }
@@ -48,7 +51,7 @@ INLINE real F(__nv_modf)(real x, real *whole) {
 
 INLINE real F(__wl_fract)(real x, real *whole) {
   *whole = floor(x);
-  return is_infinite(x) || x == 0 ? copysign(0, x) : at_most(x - floor(x), 1 - EPSILON / 2);
+  return choose(is_infinite(x) || x == 0, copysign(0, x), at_most(x - floor(x), 1 - EPSILON / 2));
 }
 
 INLINE real F(__nv_frexp)(real x, int *exponent) {

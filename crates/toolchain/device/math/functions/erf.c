@@ -9,9 +9,11 @@ INLINE real F(__nv_erf)(real x) {
 
 // exp(a^2) erfc(a) for a finite a >= 0.
 HELPER real scaled_erfc(real a) {
-  real centre = PICK(2, 4), q = rounded(quotient(sum(a, -centre), sum(a, centre)));
-  Pair numerator = ordered_sum(R(0.5), R(0.5) * polynomial(ERFCX, q));
-  return rounded(quotient(numerator, sum(a, R(0.5))));
+  // Each quotient is corrected by its residual, which also undoes the rounding of its divisor.
+  real centre = PICK(2, 4), reciprocal = 1 / (a + centre), q = fma(-2 * centre, reciprocal, 1);
+  q = fma(fma(-q, a, fma(-centre, q + 1, a)), reciprocal, q);
+  real p = polynomial(ERFCX, q), factor = R(0.5) / (a + R(0.5)), result = fma(p, factor, factor);
+  return fma(fma(result, -2 * a, 1 - result) + p, factor, result);
 }
 
 // Beyond this, every tail has vanished.

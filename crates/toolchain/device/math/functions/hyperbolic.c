@@ -9,7 +9,7 @@ HELPER real half_exp(real x) {
 INLINE real F(__nv_sinh)(real x) {
   real a = fabs(x), square = a * a, e = half_exp(x);
   real small = fma(a * square, polynomial(SINH, square), a);
-  return copysign(a < 1 ? small : e - R(0.25) / e, x);
+  return copysign(choose(a < 1, small, e - R(0.25) / e), x);
 }
 
 INLINE real F(__nv_cosh)(real x) {
@@ -38,10 +38,10 @@ INLINE real F(__nv_asinh)(real x) {
 
 INLINE real F(__nv_acosh)(real x) {
   real t = x - 1;
-  return t < 0 ? NAN : log1p_or_log_twice(t + sqrt(fma(t, t, t + t)), t);
+  return choose(t < 0, NAN, log1p_or_log_twice(t + sqrt(fma(t, t, t + t)), t));
 }
 
 INLINE real F(__nv_atanh)(real x) {
   real a = fabs(x), twice = a + a;
-  return copysign(R(0.5) * F(__nv_log1p)(fma(twice, a / (1 - a), twice)), x);
+  return choose(a > 1, NAN, copysign(R(0.5) * F(__nv_log1p)(fma(twice, a / (1 - a), twice)), x));
 }

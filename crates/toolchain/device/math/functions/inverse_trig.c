@@ -46,7 +46,7 @@ INLINE real F(__nv_atan2)(real y, real x) {
   _Bool steep = height > width;
   real t = (steep ? width : height) / (steep ? height : width);
   // 0 / 0 and infinity / infinity have angles too.
-  t = width == height ? (width == 0 ? 0 : 1) : t;
+  t = choose(width == height, width == 0 ? 0 : 1, t);
   return copysign(angle_of_ratio(t, steep, signbit(x)), y);
 }
 

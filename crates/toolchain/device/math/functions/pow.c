@@ -5,8 +5,8 @@ HELPER _Bool is_odd(real y) { return fabs(fma(rint(R(0.5) * y), -2, y)) == 1; }
 // a^y for a >= 0, given its value `ordinary` for a finite nonzero a and a finite y.
 HELPER real power_or_limit(real a, real y, real ordinary) {
   real limit = (a > 1) == (y > 0) ? INF : 0;
-  real result = a == 0 || a == INF || is_infinite(y) ? limit : ordinary;
-  return a == 1 || y == 0 ? 1 : isnan(a) || isnan(y) ? NAN : result;
+  real result = choose(a == 0 || a == INF || is_infinite(y), limit, ordinary);
+  return choose(a == 1 || y == 0, 1, choose(isnan(a + fabs(y)), NAN, result));
 }
 
 // x^y, where y is an integer or the reciprocal of one, which `odd` describes.
@@ -23,7 +23,7 @@ INLINE real F(__nv_pow)(real x, real y) {
   if (RARELY(!(x > 0 && x + fabs(y) < INF))) {
     result = power_or_limit(a, y, result);
     result = is_odd(y) ? copysign(result, x) : result;
-    result = x < 0 && a < INF && rint(y) != y ? NAN : result;
+    result = choose(x < 0 && a < INF && rint(y) != y, NAN, result);
   }
   return result;
 }
@@ -31,7 +31,7 @@ INLINE real F(__nv_pow)(real x, real y) {
 INLINE real F(__wl_powr)(real x, real y) {
   _Bool undefined = !(x >= 0) || isnan(y) || (y == 0 && !is_finite_nonzero(x)) ||
                     (x == 1 && is_infinite(y));
-  return undefined ? NAN : F(__nv_pow)(fabs(x), y);
+  return choose(undefined, NAN, F(__nv_pow)(fabs(x), y));
 }
 
 INLINE real F(__wl_pown)(real x, int n) { return signed_power(x, F(int_to_pair)(n), n % 2 != 0); }

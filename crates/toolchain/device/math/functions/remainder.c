@@ -8,8 +8,8 @@ typedef struct {
 
 // For 0 <= a <= b * DIGIT. The rounded quotient is the true one or one more, and the fma is exact.
 HELPER F(Division) divide_digit(real a, real b) {
-  real digit = trunc(a / b), rest = a < b ? a : fma(-digit, b, a);
-  return rest < 0 ? (F(Division)){digit - 1, rest + b} : (F(Division)){digit, rest};
+  real digit = trunc(a / b), rest = choose(a < b, a, fma(-digit, b, a));
+  return (F(Division)){choose(rest < 0, digit - 1, digit), choose(rest < 0, rest + b, rest)};
 }
 
 // a modulo b * DIGIT, for a finite a and b > 0.

@@ -34,14 +34,14 @@ INLINE real F(__nv_cbrt)(real x) {
   real square = start.estimate * start.estimate, root = start.m * square;
   root = fma(fma(-root * root, root, start.m), square * THIRD.hi, root);
   root = from_bits(to_bits(root) + (start.k << MANTISSA_BITS));
-  return is_finite_nonzero(x) ? copysign(root, x) : x;
+  return choose(is_finite_nonzero(x), copysign(root, x), x);
 }
 
 INLINE real F(__nv_rcbrt)(real x) {
   F(CubeRoot) start = start_cube_root(x);
   real root = refine_rcbrt(start.estimate, start.m);
   root = from_bits(to_bits(root) - (start.k << MANTISSA_BITS));
-  return copysign(is_finite_nonzero(x) ? root : x == 0 ? INF : is_infinite(x) ? 0 : x, x);
+  return copysign(choose(is_finite_nonzero(x), root, choose(x == 0, INF, is_infinite(x) ? 0 : x)), x);
 }
 
 // The sum of the squares of a vector that was multiplied by `factor` to keep them in range.
