@@ -1,1 +1,23 @@
-//! CUDA's runtime API.
+//! CUDA's runtime API, on any [`Device`](warploom_runtime::Device).
+//!
+//! `api` holds the exported functions; the other modules hold the state and the rules that they share. Nothing is
+//! torn down at exit, so static destructors and exit handlers can make any call.
+
+// Functions, errors and fields keep the names that CUDA gives them.
+#![allow(non_snake_case, non_upper_case_globals)]
+
+mod api;
+mod context;
+mod entry;
+mod error;
+mod handles;
+mod memory;
+mod occupancy;
+mod pool;
+mod program;
+mod properties;
+mod registry;
+mod streams;
+mod transfer;
+
+pub use context::{DeviceSource, install};

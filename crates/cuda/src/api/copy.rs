@@ -1,0 +1,122 @@
+//! Copies. In each, the program guarantees the pageable memory that it names.
+
+use warploom_runtime::{Copy3d, Pitched};
+
+use super::pitched::{Extent, PitchedPointer, plane};
+use super::prelude::*;
+use crate::transfer::{Direction, Timing, copy};
+
+/// A `cudaMemcpy3DParms`.
+#[repr(C)]
+struct Parameters3d {
+    from: End3d,
+    to: End3d,
+    extent: Extent,
+    direction: Direction,
+}
+
+#[repr(C)]
+struct End3d {
+    array: Handle,
+    position: [u64; 3],
+    pointer: PitchedPointer,
+}
+
+impl End3d {
+    fn area(&self, extent: Extent) -> Result<Pitched> {
+        match self.array {
+            Handle::NULL => self.pointer.area(self.position, extent),
+            _ => Err(cudaErrorInvalidResourceHandle),
+        }
+    }
+}
+
+#[apply(streamed_entry)]
+unsafe fn cudaMemcpy(to: Address, from: Address, size: u64, direction: Direction) -> Result {
+    // SAFETY: the program guarantees its memory.
+    unsafe { copy(Copy3d::linear(to, from, size), direction, Timing::Now) }
+}
+
+#[apply(streamed_entry)]
+unsafe fn cudaMemcpyAsync(to: Address, from: Address, size: u64, direction: Direction, stream: Handle) -> Result {
+    // SAFETY: the program guarantees its memory.
+    unsafe { copy(Copy3d::linear(to, from, size), direction, Timing::In(stream)) }
+}
+
+fn copy_2d(to: Pitched, from: Pitched, width: u64, height: u64) -> Result<Copy3d> {
+    let fits = height == 0 || width <= to.row_pitch.min(from.row_pitch);
+    fits.then_some(Copy3d { to, from, extent: [width, height, 1] }).ok_or(cudaErrorInvalidPitchValue)
+}
+
+#[apply(streamed_entry)]
+unsafe fn cudaMemcpy2D(
+    to: Address,
+    to_pitch: u64,
+    from: Address,
+    from_pitch: u64,
+    width: u64,
+    height: u64,
+    direction: Direction,
+) -> Result {
+    // SAFETY: the program guarantees its memory.
+    unsafe { copy(copy_2d(plane(to, to_pitch), plane(from, from_pitch), width, height)?, direction, Timing::Now) }
+}
+
+#[apply(streamed_entry)]
+#[allow(clippy::too_many_arguments)]
+unsafe fn cudaMemcpy2DAsync(
+    to: Address,
+    to_pitch: u64,
+    from: Address,
+    from_pitch: u64,
+    width: u64,
+    height: u64,
+    direction: Direction,
+    stream: Handle,
+) -> Result {
+    let rows = copy_2d(plane(to, to_pitch), plane(from, from_pitch), width, height)?;
+    // SAFETY: the program guarantees its memory.
+    unsafe { copy(rows, direction, Timing::In(stream)) }
+}
+
+unsafe fn copy_3d(parameters: Option<&Parameters3d>, timing: Timing) -> Result {
+    let &Parameters3d { ref from, ref to, extent, direction } = parameters.ok_or(cudaErrorInvalidValue)?;
+    // SAFETY: the program guarantees its memory.
+    unsafe { copy(Copy3d { to: to.area(extent)?, from: from.area(extent)?, extent: extent.into() }, direction, timing) }
+}
+
+#[apply(streamed_entry)]
+unsafe fn cudaMemcpy3D(parameters: Option<&Parameters3d>) -> Result {
+    // SAFETY: the program guarantees its memory.
+    unsafe { copy_3d(parameters, Timing::Now) }
+}
+
+#[apply(streamed_entry)]
+unsafe fn cudaMemcpy3DAsync(parameters: Option<&Parameters3d>, stream: Handle) -> Result {
+    // SAFETY: the program guarantees its memory.
+    unsafe { copy_3d(parameters, Timing::In(stream)) }
+}
+
+/// Follows all earlier work of both devices.
+#[apply(streamed_entry)]
+fn cudaMemcpyPeer(to: Address, to_device: i32, from: Address, from_device: i32, size: u64) -> Result {
+    for device in [to_device, from_device] {
+        Context::numbered(device)?.device.synchronize()?;
+    }
+    cudaMemcpyPeerAsync(to, to_device, from, from_device, size, Handle::NULL)?;
+    Ok(CudaStream::get(Handle::NULL)?.queue.synchronize()?)
+}
+
+#[apply(streamed_entry)]
+fn cudaMemcpyPeerAsync(
+    to: Address,
+    to_device: i32,
+    from: Address,
+    from_device: i32,
+    size: u64,
+    stream: Handle,
+) -> Result {
+    Context::numbered(to_device).and(Context::numbered(from_device))?;
+    // SAFETY: this direction refuses pageable memory.
+    unsafe { cudaMemcpyAsync(to, from, size, Direction::DEVICE_TO_DEVICE, stream) }
+}

@@ -1,0 +1,30 @@
+//! The exported functions, grouped as `cuda_runtime_api.h` declares them. They convert and check arguments.
+
+mod allocation;
+mod copy;
+mod device;
+mod event;
+mod fill;
+mod function;
+mod launch;
+mod managed;
+mod peer;
+mod pitched;
+mod pool;
+mod registration;
+mod status;
+mod stream;
+mod symbol;
+
+/// What every file of entry points needs.
+mod prelude {
+    pub use macro_rules_attribute::apply;
+    pub use warploom_runtime::Address;
+
+    pub use crate::context::Context;
+    pub use crate::entry::Out;
+    pub(crate) use crate::entry::{entry, streamed_entry};
+    pub use crate::error::*;
+    pub use crate::handles::Handle;
+    pub use crate::streams::CudaStream;
+}

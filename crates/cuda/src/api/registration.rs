@@ -1,0 +1,82 @@
+//! What the compiler's code calls before `main`, to announce each source file's kernels and variables.
+
+use std::ffi::{CStr, c_char};
+use std::sync::{Arc, LazyLock};
+
+use parking_lot::Mutex;
+use rustc_hash::FxHashMap;
+use warploom_toolchain::image::Image;
+
+use super::prelude::*;
+use crate::entry::call;
+use crate::registry::{self, Registration};
+
+/// Those that have begun and not ended.
+static OPEN: LazyLock<Mutex<FxHashMap<Handle, Registration>>> = LazyLock::new(Mutex::default);
+
+/// What the compiler puts around the embedded file.
+#[repr(C)]
+struct Wrapper {
+    magic: u32,
+    version: u32,
+    image: *const u8,
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn __cudaRegisterFatBinary(wrapper: &Wrapper) -> Handle {
+    let handle = Handle::unique();
+    call(|| {
+        // SAFETY: the compiler embeds a whole file.
+        let ptx = unsafe { Image::from_ptr(wrapper.image) }.and_then(|image| image.ptx());
+        let ptx = ptx.map(Arc::from).map_err(|error| error.to_string());
+        OPEN.lock().insert(handle, Registration { ptx, kernels: Vec::new(), variables: Vec::new() });
+        Ok(())
+    });
+    handle
+}
+
+/// # Safety
+/// `name` ends in a NUL.
+unsafe fn declare(file: Handle, name: *const c_char, add: impl FnOnce(&mut Registration, String)) -> Result {
+    // SAFETY: the caller guarantees the name.
+    let name = unsafe { CStr::from_ptr(name) }.to_string_lossy().into_owned();
+    add(OPEN.lock().get_mut(&file).ok_or(cudaErrorInvalidResourceHandle)?, name);
+    Ok(())
+}
+
+/// The compiler passes further arguments, which say nothing more.
+#[apply(entry)]
+unsafe fn __cudaRegisterFunction(file: Handle, stub: Address, name: *const c_char) -> Result {
+    // SAFETY: the compiler gives a C string.
+    unsafe { declare(file, name, |file, name| file.kernels.push((stub, name))) }
+}
+
+#[apply(entry)]
+unsafe fn __cudaRegisterVar(
+    file: Handle,
+    shadow: Address,
+    _device_name: *const c_char,
+    name: *const c_char,
+    _is_extern: i32,
+    size: u64,
+) -> Result {
+    // SAFETY: the compiler gives a C string.
+    unsafe { declare(file, name, |file, name| file.variables.push((shadow..shadow + size, name))) }
+}
+
+#[apply(entry)]
+fn __cudaRegisterFatBinaryEnd(file: Handle) -> Result {
+    let registration = OPEN.lock().remove(&file).ok_or(cudaErrorInvalidResourceHandle)?;
+    registry::add(registration).initialise_managed_variables()
+}
+
+/// Keeps the file's code: exit handlers that run later may still use it.
+#[unsafe(no_mangle)]
+extern "C" fn __cudaUnregisterFatBinary(_file: Handle) {}
+
+/// Called by `cuda_runtime.h` before any file of the same executable or library is registered.
+#[apply(entry)]
+fn __warploomRegisterManagedSection(start: Address, end: Address) -> Result {
+    registry::add_managed_section(start..end);
+    Ok(())
+}

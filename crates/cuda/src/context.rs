@@ -1,0 +1,83 @@
+//! The devices as CUDA numbers them, and what CUDA remembers about each.
+
+use std::cell::Cell;
+use std::sync::{Arc, LazyLock, OnceLock};
+
+use parking_lot::Mutex;
+use rustc_hash::{FxHashMap, FxHashSet};
+use warploom_runtime::{Address, Device, report};
+
+use crate::error::*;
+use crate::handles::Handle;
+use crate::pool::Pool;
+
+/// Opens the devices that the user has chosen.
+pub type DeviceSource = fn() -> warploom_runtime::Result<Vec<Arc<dyn Device>>>;
+
+static SOURCE: OnceLock<DeviceSource> = OnceLock::new();
+
+thread_local! {
+    static CURRENT: Cell<i32> = const { Cell::new(0) };
+}
+
+/// Names where the devices come from. They are opened by the first call that needs one.
+pub fn install(source: DeviceSource) {
+    SOURCE.get_or_init(|| source);
+}
+
+pub struct Context {
+    pub ordinal: i32,
+    pub device: Arc<dyn Device>,
+    pub pool_handle: Handle,
+    pub state: Mutex<State>,
+}
+
+/// All that a reset forgets.
+#[derive(Default)]
+pub struct State {
+    pub flags: u32,
+    pub cache_config: u32,
+    /// The limits that the program has set and the device has no use for, by `cudaLimit`.
+    pub limits: FxHashMap<u32, u64>,
+    pub enabled_peers: FxHashSet<i32>,
+    /// The flags that each live allocation was made with, by its address.
+    pub allocations: FxHashMap<Address, u32>,
+    pub pool: Pool,
+}
+
+impl Context {
+    pub fn all() -> Result<&'static [Self]> {
+        static ALL: LazyLock<Option<Vec<Context>>> = LazyLock::new(|| {
+            let devices = SOURCE.get()?().inspect_err(|error| report(error)).ok()?;
+            Some((0..).zip(devices).map(|(ordinal, device)| Context::new(ordinal, device)).collect())
+        });
+        ALL.as_deref().ok_or(cudaErrorNoDevice)
+    }
+
+    fn new(ordinal: i32, device: Arc<dyn Device>) -> Self {
+        Self { ordinal, device, pool_handle: Handle::unique(), state: Mutex::default() }
+    }
+
+    pub fn numbered(ordinal: i32) -> Result<&'static Self> {
+        let all = Self::all()?;
+        usize::try_from(ordinal).ok().and_then(|index| all.get(index)).ok_or(cudaErrorInvalidDevice)
+    }
+
+    /// The calling thread's device, even after a fault.
+    pub fn selected() -> Result<&'static Self> {
+        Self::numbered(CURRENT.get())
+    }
+
+    /// The calling thread's device, or its sticky error.
+    pub fn current() -> Result<&'static Self> {
+        Self::selected()?.healthy()
+    }
+
+    pub fn healthy(&self) -> Result<&Self> {
+        self.device.sticky_fault().map_or(Ok(self), |fault| Err(fault.into()))
+    }
+
+    pub fn select(&self) {
+        CURRENT.set(self.ordinal);
+    }
+}

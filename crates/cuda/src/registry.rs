@@ -1,0 +1,72 @@
+//! Every kernel and variable that the process has registered, by its host address.
+//!
+//! Nothing is ever taken out, so static destructors can launch kernels in whatever order they run. An entry is only
+//! replaced, when another shared library is loaded at the same address.
+
+use std::ops::Range;
+use std::sync::{Arc, LazyLock};
+
+use parking_lot::RwLock;
+use rustc_hash::FxHashMap;
+use warploom_runtime::{Address, Allocation, AllocationTable, MemoryKind, ModuleSource};
+
+use crate::context::Context;
+use crate::error::*;
+use crate::program::{Program, Symbol};
+
+static REGISTRY: LazyLock<RwLock<Registry>> = LazyLock::new(RwLock::default);
+
+#[derive(Default)]
+struct Registry {
+    kernels: FxHashMap<Address, Arc<Symbol>>,
+    variables: FxHashMap<Address, Arc<Symbol>>,
+    /// The start and end of each section that holds `__managed__` variables.
+    managed_sections: FxHashMap<Address, Address>,
+    managed_variables: AllocationTable,
+}
+
+/// All that one source file declares.
+pub struct Registration {
+    pub ptx: Result<Arc<str>, String>,
+    pub kernels: Vec<(Address, String)>,
+    pub variables: Vec<(Range<Address>, String)>,
+}
+
+pub fn add_managed_section(section: Range<Address>) {
+    REGISTRY.write().managed_sections.insert(section.start, section.end);
+}
+
+pub fn add(Registration { ptx, kernels, variables }: Registration) -> Arc<Program> {
+    let registry = &mut *REGISTRY.write();
+    let mut storage = Vec::new();
+    for (place, name) in &variables {
+        if registry.managed_sections.iter().any(|(&start, &end)| (start..end).contains(&place.start)) {
+            storage.push((name.clone(), place.start));
+            let size = place.end - place.start;
+            registry.managed_variables.insert(Allocation { address: place.start, size, kind: MemoryKind::Managed });
+        }
+    }
+    let program = Arc::new(Program::new(ptx.map(|ptx| ModuleSource { ptx, storage })));
+    let symbol = |(address, name)| (address, Arc::new(Symbol { address, name, program: program.clone() }));
+    registry.kernels.extend(kernels.into_iter().map(symbol));
+    registry.variables.extend(variables.into_iter().map(|(place, name)| symbol((place.start, name))));
+    program
+}
+
+pub fn kernel(stub: Address) -> Result<Arc<Symbol>> {
+    REGISTRY.read().kernels.get(&stub).cloned().ok_or(cudaErrorInvalidDeviceFunction)
+}
+
+pub fn variable(shadow: Address) -> Result<Arc<Symbol>> {
+    REGISTRY.read().variables.get(&shadow).cloned().ok_or(cudaErrorInvalidSymbol)
+}
+
+/// The `__managed__` variable that holds the byte at `address`.
+pub fn managed_variable_at(address: Address) -> Option<Allocation> {
+    REGISTRY.read().managed_variables.containing(address)
+}
+
+pub fn unload_all(context: &Context) {
+    let registry = REGISTRY.read();
+    registry.kernels.values().chain(registry.variables.values()).for_each(|symbol| symbol.program.unload(context));
+}
