@@ -45,13 +45,13 @@
 #define from_bits(x) __builtin_bit_cast(real, (ureal)(x))
 
 // Horner's rule. It unrolls, so the coefficients become immediates and nothing is loaded.
-#define polynomial(coefficients, x)                                     \
-  ({                                                                    \
-    enum { degree_ = sizeof F(coefficients) / sizeof(real) - 1 };       \
-    real x_ = (x), sum_ = F(coefficients)[degree_];                     \
-    _Pragma("unroll") for (int i_ = degree_ - 1; i_ >= 0; i_--)         \
-      sum_ = fma(sum_, x_, F(coefficients)[i_]);                        \
-    sum_;                                                               \
+#define polynomial(coefficients, x)                               \
+  ({                                                              \
+    enum { degree_ = sizeof F(coefficients) / sizeof(real) - 1 }; \
+    real x_ = (x), sum_ = F(coefficients)[degree_];               \
+    _Pragma("unroll") for (int i_ = degree_ - 1; i_ >= 0; i_--)   \
+      sum_ = fma(sum_, x_, F(coefficients)[i_]);                  \
+    sum_;                                                         \
   })
 
 // The unevaluated sum hi + lo, which has up to twice the precision of one number.

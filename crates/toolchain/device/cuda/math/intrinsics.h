@@ -29,23 +29,23 @@ __WL_MATH double __hiloint2double(int __hi, int __lo) {
   __WL_MATH T name(T __x, T __y, T __z) { return builtin(__x, __y, __z); }
 #define __WL_CONVERT(To, name, From, builtin) \
   __WL_MATH To name(From __x) { return builtin(__x); }
-#define __WL_CONVERSIONS(T, t, mode, ptx)                                      \
-  __WL_CONVERT(int, __##T##2int_##mode, T, __nvvm_##t##2i_##ptx)               \
-  __WL_CONVERT(unsigned, __##T##2uint_##mode, T, __nvvm_##t##2ui_##ptx)        \
-  __WL_CONVERT(long long, __##T##2ll_##mode, T, __nvvm_##t##2ll_##ptx)         \
+#define __WL_CONVERSIONS(T, t, mode, ptx)                                         \
+  __WL_CONVERT(int, __##T##2int_##mode, T, __nvvm_##t##2i_##ptx)                  \
+  __WL_CONVERT(unsigned, __##T##2uint_##mode, T, __nvvm_##t##2ui_##ptx)           \
+  __WL_CONVERT(long long, __##T##2ll_##mode, T, __nvvm_##t##2ll_##ptx)            \
   __WL_CONVERT(unsigned long long, __##T##2ull_##mode, T, __nvvm_##t##2ull_##ptx) \
-  __WL_CONVERT(T, __int2##T##_##mode, int, __nvvm_i2##t##_##ptx)               \
-  __WL_CONVERT(T, __uint2##T##_##mode, unsigned, __nvvm_ui2##t##_##ptx)        \
-  __WL_CONVERT(T, __ll2##T##_##mode, long long, __nvvm_ll2##t##_##ptx)         \
+  __WL_CONVERT(T, __int2##T##_##mode, int, __nvvm_i2##t##_##ptx)                  \
+  __WL_CONVERT(T, __uint2##T##_##mode, unsigned, __nvvm_ui2##t##_##ptx)           \
+  __WL_CONVERT(T, __ll2##T##_##mode, long long, __nvvm_ll2##t##_##ptx)            \
   __WL_CONVERT(T, __ull2##T##_##mode, unsigned long long, __nvvm_ull2##t##_##ptx)
-#define __WL_DIRECTED(mode, ptx)                              \
-  __WL_ARITHMETIC(float, f, mode, ptx)                        \
-  __WL_ARITHMETIC(double, d, mode, ptx)                       \
-  __WL_FMA(float, __fmaf_##mode, __nvvm_fma_##ptx##_f)        \
-  __WL_FMA(float, __fmaf_ieee_##mode, __nvvm_fma_##ptx##_f)   \
-  __WL_FMA(double, __fma_##mode, __nvvm_fma_##ptx##_d)        \
-  __WL_CONVERSIONS(float, f, mode, ptx)                       \
-  __WL_CONVERSIONS(double, d, mode, ptx)                      \
+#define __WL_DIRECTED(mode, ptx)                            \
+  __WL_ARITHMETIC(float, f, mode, ptx)                      \
+  __WL_ARITHMETIC(double, d, mode, ptx)                     \
+  __WL_FMA(float, __fmaf_##mode, __nvvm_fma_##ptx##_f)      \
+  __WL_FMA(float, __fmaf_ieee_##mode, __nvvm_fma_##ptx##_f) \
+  __WL_FMA(double, __fma_##mode, __nvvm_fma_##ptx##_d)      \
+  __WL_CONVERSIONS(float, f, mode, ptx)                     \
+  __WL_CONVERSIONS(double, d, mode, ptx)                    \
   __WL_CONVERT(float, __double2float_##mode, double, __nvvm_d2f_##ptx)
 __WL_DIRECTED(rn, rn)
 __WL_DIRECTED(rz, rz)
@@ -68,12 +68,13 @@ __WL_MATH void __sincosf(float __x, float *__sine, float *__cosine) {
   *__sine = __sinf(__x);
   *__cosine = __cosf(__x);
 }
-__WL_MATH float __expf(float __x) { return __nvvm_ex2_approx_f(__x * 1.442695041f); }
-__WL_MATH float __exp10f(float __x) { return __nvvm_ex2_approx_f(__x * 3.321928095f); }
+__WL_MATH float __exp2f(float __x) { return __nvvm_ex2_approx_f(__x); }
+__WL_MATH float __expf(float __x) { return __exp2f(__x * 1.442695041f); }
+__WL_MATH float __exp10f(float __x) { return __exp2f(__x * 3.321928095f); }
 __WL_MATH float __log2f(float __x) { return __nvvm_lg2_approx_f(__x); }
 __WL_MATH float __logf(float __x) { return __log2f(__x) * 0.6931471806f; }
 __WL_MATH float __log10f(float __x) { return __log2f(__x) * 0.3010299957f; }
-__WL_MATH float __powf(float __x, float __y) { return __nvvm_ex2_approx_f(__y * __log2f(__x)); }
+__WL_MATH float __powf(float __x, float __y) { return __exp2f(__y * __log2f(__x)); }
 
 #define __WL_CLASSIFY(name, T, builtin) \
   __WL_MATH int name(T __x) { return builtin(__x); }

@@ -1,17 +1,17 @@
 // min and max on host and device. Mixed arguments convert as in C: to unsigned, or to double.
 #pragma once
 
-#define __WL_MIN_MAX(R, prefix, X, Y)                        \
+#define __WL_MIN_MAX(R, prefix, X, Y)                           \
   __WL_MATH __attribute__((host)) R prefix##min(X __x, Y __y) { \
-    return __WL_PICK(min)((R)__x, (R)__y);                \
-  }                                                          \
+    return __WL_PICK(min)((R)__x, (R)__y);                      \
+  }                                                             \
   __WL_MATH __attribute__((host)) R prefix##max(X __x, Y __y) { \
-    return __WL_PICK(max)((R)__x, (R)__y);                \
+    return __WL_PICK(max)((R)__x, (R)__y);                      \
   }
-#define __WL_PAIRS(Narrow, Wide)           \
-  __WL_MIN_MAX(Narrow, , Narrow, Narrow)   \
-  __WL_MIN_MAX(Wide, , Wide, Wide)         \
-  __WL_MIN_MAX(Wide, , Narrow, Wide)       \
+#define __WL_PAIRS(Narrow, Wide)         \
+  __WL_MIN_MAX(Narrow, , Narrow, Narrow) \
+  __WL_MIN_MAX(Wide, , Wide, Wide)       \
+  __WL_MIN_MAX(Wide, , Narrow, Wide)     \
   __WL_MIN_MAX(Wide, , Wide, Narrow)
 
 #define __WL_PICK(which) __builtin_elementwise_##which

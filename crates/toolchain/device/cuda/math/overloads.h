@@ -13,22 +13,22 @@ template <class _Result> struct __only_if<true, _Result> { typedef _Result __typ
   using ::name;           \
   }
 
-#define __WL_UNARY_TO(FloatResult, DoubleResult, name)                    \
-  __WL_MATH FloatResult name(float __x) { return name##f(__x); }          \
-  template <class _X> __WL_MATH __WL_IF(__is_integral(_X), DoubleResult)  \
-  name(_X __x) { return name(double(__x)); }                              \
+#define __WL_UNARY_TO(FloatResult, DoubleResult, name)                   \
+  __WL_MATH FloatResult name(float __x) { return name##f(__x); }         \
+  template <class _X> __WL_MATH __WL_IF(__is_integral(_X), DoubleResult) \
+  name(_X __x) { return name(double(__x)); }                             \
   __WL_IN_STD(name)
 #define __WL_UNARY(name) __WL_UNARY_TO(float, double, name)
-#define __WL_BINARY(name)                                                 \
+#define __WL_BINARY(name)                                                  \
   __WL_MATH float name(float __x, float __y) { return name##f(__x, __y); } \
-  template <class _X, class _Y>                                           \
-  __WL_MATH __WL_IF(__is_arithmetic(_X) && __is_arithmetic(_Y), double)   \
-  name(_X __x, _Y __y) { return name(double(__x), double(__y)); }         \
+  template <class _X, class _Y>                                            \
+  __WL_MATH __WL_IF(__is_arithmetic(_X) && __is_arithmetic(_Y), double)    \
+  name(_X __x, _Y __y) { return name(double(__x), double(__y)); }          \
   __WL_IN_STD(name)
-#define __WL_WITH_SECOND(name, Second)                                    \
+#define __WL_WITH_SECOND(name, Second)                                      \
   __WL_MATH float name(float __x, Second __y) { return name##f(__x, __y); } \
-  template <class _X> __WL_MATH __WL_IF(__is_integral(_X), double)        \
-  name(_X __x, Second __y) { return name(double(__x), __y); }             \
+  template <class _X> __WL_MATH __WL_IF(__is_integral(_X), double)          \
+  name(_X __x, Second __y) { return name(double(__x), __y); }               \
   __WL_IN_STD(name)
 
 __WL_UNARY(exp) __WL_UNARY(exp2) __WL_UNARY(expm1) __WL_UNARY(sqrt) __WL_UNARY(cbrt)
@@ -55,7 +55,9 @@ __WL_MATH float fma(float __x, float __y, float __z) { return fmaf(__x, __y, __z
 template <class _X, class _Y, class _Z>
 __WL_MATH __WL_IF(__is_arithmetic(_X) && __is_arithmetic(_Y) && __is_arithmetic(_Z), double)
 fma(_X __x, _Y __y, _Z __z) { return fma(double(__x), double(__y), double(__z)); }
-__WL_IN_STD(modf) __WL_IN_STD(remquo) __WL_IN_STD(fma) __WL_IN_STD(abs)
+__WL_MATH float hypot(float __x, float __y, float __z) { return norm3df(__x, __y, __z); }
+__WL_MATH double hypot(double __x, double __y, double __z) { return norm3d(__x, __y, __z); }
+__WL_IN_STD(hypot) __WL_IN_STD(modf) __WL_IN_STD(remquo) __WL_IN_STD(fma) __WL_IN_STD(abs)
 
 #undef __WL_WITH_SECOND
 #undef __WL_BINARY

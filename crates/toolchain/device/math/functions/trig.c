@@ -24,7 +24,9 @@ HELPER Anglef reduce_huge_angle(float x) {
 HELPER F(Angle) reduce_angle(real x) {
   real shifted = fma(x, TWO_OVER_PI, ROUNDER), k = shifted - ROUNDER;
   real exact = fma(k, -HALF_PI_1, x), r = fma(k, -HALF_PI_3, fma(k, -HALF_PI_2, exact));
-  real lo = fma(k, -HALF_PI_3, fma(k, -HALF_PI_2, exact - r));
+  // What r lacks. Only tan reads it, so elsewhere these steps vanish.
+  Pair second = product(k, -HALF_PI_2), partial = sum(exact, second.hi);
+  real lo = ((partial.hi - r) + partial.lo) + fma(k, -HALF_PI_3, second.lo);
   F(Angle) angle = {{r, lo}, to_bits(shifted)};
   if (RARELY(fabs(x) > PICK(0x1p17f, 0x1p40))) angle = reduce_huge_angle(x);
   return angle;
