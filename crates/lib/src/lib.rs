@@ -1,1 +1,37 @@
-//! The one shared library, which exports every API.
+//! The one shared library. It exports every API, and gives them all the devices that the user has chosen.
+
+mod listing;
+
+use std::sync::{Arc, LazyLock};
+
+use warploom_runtime::settings::DeviceChoice;
+use warploom_runtime::{Device, Result, Settings};
+
+type Devices = Vec<Arc<dyn Device>>;
+
+/// Runs when the library is loaded, so before the code of any program that links it.
+#[used]
+#[unsafe(link_section = ".init_array")]
+static ON_LOAD: extern "C" fn() = {
+    extern "C" fn install() {
+        warploom_cuda::install(devices);
+    }
+    install
+};
+
+/// The devices that the environment names at the first call.
+fn devices() -> Result<Devices> {
+    static OPENED: LazyLock<Result<Devices>> = LazyLock::new(|| open(&Settings::from_environment()?));
+    OPENED.clone()
+}
+
+fn open(settings: &Settings) -> Result<Devices> {
+    match settings.device {
+        DeviceChoice::Cpu => warploom_cpu::devices(settings),
+        DeviceChoice::Gpu => warploom_nvidia::devices(settings),
+        // A machine without a GPU has nothing more to list.
+        DeviceChoice::All => {
+            Ok([warploom_nvidia::devices(settings).unwrap_or_default(), warploom_cpu::devices(settings)?].concat())
+        }
+    }
+}
