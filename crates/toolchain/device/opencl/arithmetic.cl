@@ -1,33 +1,33 @@
 // The maths and common functions that take only a few instructions, and the native_ ones.
 #include "builtin.h"
 
-#define WITH_SCALARS(N, T)                                                                                \
-  WITH_SCALAR_SECOND(N, T, fmin, T)                                                                       \
-  WITH_SCALAR_SECOND(N, T, fmax, T)                                                                       \
-  BUILTIN T##N mix(T##N x, T##N y, T a) { return mix(x, y, (T##N)a); }                                    \
-  BUILTIN T##N step(T edge, T##N x) { return step((T##N)edge, x); }                                       \
+#define WITH_SCALARS(N, T)                                             \
+  WITH_SCALAR_SECOND(N, T, fmin, T)                                    \
+  WITH_SCALAR_SECOND(N, T, fmax, T)                                    \
+  BUILTIN T##N mix(T##N x, T##N y, T a) { return mix(x, y, (T##N)a); } \
+  BUILTIN T##N step(T edge, T##N x) { return step((T##N)edge, x); }    \
   BUILTIN T##N smoothstep(T low, T high, T##N x) { return smoothstep((T##N)low, (T##N)high, x); }
 
-#define ARITHMETIC(T, ...)                                                                \
-  DEFINE_1(T, fabs, T, FABS(x))                                                           \
-  DEFINE_1(T, floor, T, FLOOR(x))                                                         \
-  DEFINE_1(T, ceil, T, __builtin_elementwise_ceil(x))                                     \
-  DEFINE_1(T, trunc, T, __builtin_elementwise_trunc(x))                                   \
-  DEFINE_1(T, rint, T, RINT(x))                                                           \
-  DEFINE_1(T, sqrt, T, SQRT(x))                                                           \
-  DEFINE_2(T, copysign, T, T, COPYSIGN(x, y))                                             \
-  DEFINE_2(T, fmin, T, T, FMIN(x, y))                                                     \
-  DEFINE_2(T, fmax, T, T, FMAX(x, y))                                                     \
-  DEFINE_3(T, fma, T, FMA(x, y, z))                                                       \
-  DEFINE_3(T, mad, T, FMA(x, y, z))                                                       \
-  DEFINE_1(T, nan, UNSIGNED(T), (T)NAN)                                                   \
-  DEFINE_1(T, degrees, T, x * (T)(180 / M_PI))                                            \
-  DEFINE_1(T, radians, T, x * (T)(M_PI / 180))                                            \
-  DEFINE_1(T, sign, T, x != x ? (T)0 : COPYSIGN((T)(x != 0), x))                          \
-  DEFINE_2(T, step, T, T, (T) !(y < x))                                                   \
-  DEFINE_3(T, mix, T, FMA((T)(y - x), z, x))                                              \
-  HELPER T hermite(T t) { return t * t * FMA((T)-2, t, (T)3); }                           \
-  DEFINE_3(T, smoothstep, T, hermite(FMIN(FMAX((T)((z - x) / (y - x)), (T)0), (T)1)))     \
+#define ARITHMETIC(T, ...)                                                            \
+  DEFINE_1(T, fabs, T, FABS(x))                                                       \
+  DEFINE_1(T, floor, T, FLOOR(x))                                                     \
+  DEFINE_1(T, ceil, T, __builtin_elementwise_ceil(x))                                 \
+  DEFINE_1(T, trunc, T, __builtin_elementwise_trunc(x))                               \
+  DEFINE_1(T, rint, T, RINT(x))                                                       \
+  DEFINE_1(T, sqrt, T, SQRT(x))                                                       \
+  DEFINE_2(T, copysign, T, T, COPYSIGN(x, y))                                         \
+  DEFINE_2(T, fmin, T, T, FMIN(x, y))                                                 \
+  DEFINE_2(T, fmax, T, T, FMAX(x, y))                                                 \
+  DEFINE_3(T, fma, T, FMA(x, y, z))                                                   \
+  DEFINE_3(T, mad, T, FMA(x, y, z))                                                   \
+  DEFINE_1(T, nan, UNSIGNED(T), (T)NAN)                                               \
+  DEFINE_1(T, degrees, T, x * (T)(180 / M_PI))                                        \
+  DEFINE_1(T, radians, T, x * (T)(M_PI / 180))                                        \
+  DEFINE_1(T, sign, T, x != x ? (T)0 : COPYSIGN((T)(x != 0), x))                      \
+  DEFINE_2(T, step, T, T, (T) !(y < x))                                               \
+  DEFINE_3(T, mix, T, FMA((T)(y - x), z, x))                                          \
+  HELPER T hermite(T t) { return t * t * FMA((T)-2, t, (T)3); }                       \
+  DEFINE_3(T, smoothstep, T, hermite(FMIN(FMAX((T)((z - x) / (y - x)), (T)0), (T)1))) \
   EACH_VECTOR_WIDTH(WITH_SCALARS, T)
 EACH_REAL(ARITHMETIC)
 

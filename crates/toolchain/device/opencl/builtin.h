@@ -30,11 +30,11 @@
 #define UNROLLED_FOR(i, count) _Pragma("unroll") for (int i = 0; i < count; i++)
 
 // The body of a function that returns N components of type R, each an expression of `i`.
-#define COMPONENTS(R, N, component)              \
-  {                                              \
-    JOIN(R, N) result;                           \
-    UNROLLED_FOR(i, N) result[i] = (component);  \
-    return result;                               \
+#define COMPONENTS(R, N, component)             \
+  {                                             \
+    JOIN(R, N) result;                          \
+    UNROLLED_FOR(i, N) result[i] = (component); \
+    return result;                              \
   }
 
 #define VECTOR_1(N, R, name, A) BUILTIN R##N name(A##N x) COMPONENTS(R, N, name(x[i]))

@@ -3,12 +3,12 @@
 
 #define EACH_GEOMETRIC_WIDTH(M, ...) M(, __VA_ARGS__) M(2, __VA_ARGS__) M(3, __VA_ARGS__) M(4, __VA_ARGS__)
 
-#define PRODUCTS(T, ...)                                                             \
-  BUILTIN T dot(T p, T q) { return p * q; }                                          \
-  BUILTIN T dot(T##2 p, T##2 q) { return FMA(p.y, q.y, dot(p.x, q.x)); }             \
-  BUILTIN T dot(T##3 p, T##3 q) { return FMA(p.z, q.z, dot(p.xy, q.xy)); }           \
-  BUILTIN T dot(T##4 p, T##4 q) { return FMA(p.w, q.w, dot(p.xyz, q.xyz)); }         \
-  BUILTIN T##3 cross(T##3 p, T##3 q) { return p.yzx * q.zxy - p.zxy * q.yzx; }       \
+#define PRODUCTS(T, ...)                                                       \
+  BUILTIN T dot(T p, T q) { return p * q; }                                    \
+  BUILTIN T dot(T##2 p, T##2 q) { return FMA(p.y, q.y, dot(p.x, q.x)); }       \
+  BUILTIN T dot(T##3 p, T##3 q) { return FMA(p.z, q.z, dot(p.xy, q.xy)); }     \
+  BUILTIN T dot(T##4 p, T##4 q) { return FMA(p.w, q.w, dot(p.xyz, q.xyz)); }   \
+  BUILTIN T##3 cross(T##3 p, T##3 q) { return p.yzx * q.zxy - p.zxy * q.yzx; } \
   BUILTIN T##4 cross(T##4 p, T##4 q) { return (T##4)(cross(p.xyz, q.xyz), (T)0); }
 EACH_REAL(PRODUCTS)
 
@@ -19,23 +19,23 @@ EACH_REAL(PRODUCTS)
 HELPER float rescue_factor(float square) { return square < 1 ? 0x1p100f : 0x1p-66f; }
 HELPER double rescue_factor(double square) { return square < 1 ? 0x1p600 : 0x1p-514; }
 
-#define LENGTHS(N, T)                                                   \
-  BUILTIN T length(T##N p) {                                            \
-    T square = dot(p, p);                                               \
-    if (IS_ORDINARY(square, T)) return SQRT(square);                    \
-    T factor = rescue_factor(square);                                   \
-    return SQRT(dot(p * factor, p * factor)) / factor;                  \
-  }                                                                     \
-  BUILTIN T distance(T##N p, T##N q) { return length(p - q); }          \
-  BUILTIN T##N normalize(T##N p) {                                      \
-    T square = dot(p, p);                                               \
-    if (!IS_ORDINARY(square, T)) {                                      \
-      p *= rescue_factor(square);                                       \
-      if (dot(p, p) == (T)INFINITY)                                     \
-        p = COPYSIGN(FABS(p) == (T)INFINITY ? (T##N)1 : (T##N)0, p);    \
-      square = dot(p, p) == 0 ? 1 : dot(p, p);                          \
-    }                                                                   \
-    return p * (1 / SQRT(square));                                      \
+#define LENGTHS(N, T)                                                \
+  BUILTIN T length(T##N p) {                                         \
+    T square = dot(p, p);                                            \
+    if (IS_ORDINARY(square, T)) return SQRT(square);                 \
+    T factor = rescue_factor(square);                                \
+    return SQRT(dot(p * factor, p * factor)) / factor;               \
+  }                                                                  \
+  BUILTIN T distance(T##N p, T##N q) { return length(p - q); }       \
+  BUILTIN T##N normalize(T##N p) {                                   \
+    T square = dot(p, p);                                            \
+    if (!IS_ORDINARY(square, T)) {                                   \
+      p *= rescue_factor(square);                                    \
+      if (dot(p, p) == (T)INFINITY)                                  \
+        p = COPYSIGN(FABS(p) == (T)INFINITY ? (T##N)1 : (T##N)0, p); \
+      square = dot(p, p) == 0 ? 1 : dot(p, p);                       \
+    }                                                                \
+    return p * (1 / SQRT(square));                                   \
   }
 EACH_GEOMETRIC_WIDTH(LENGTHS, float)
 EACH_GEOMETRIC_WIDTH(LENGTHS, double)
@@ -46,8 +46,8 @@ EACH_GEOMETRIC_WIDTH(LENGTHS, double)
 #define CONVERT_3(T, value) __builtin_convertvector(value, T##3)
 #define CONVERT_4(T, value) __builtin_convertvector(value, T##4)
 
-#define HALF_LENGTHS(N, ...)                                                                              \
-  BUILTIN half length(half##N p) { return length(CONVERT(N, float, p)); }                                 \
+#define HALF_LENGTHS(N, ...)                                                                                   \
+  BUILTIN half length(half##N p) { return length(CONVERT(N, float, p)); }                                      \
   BUILTIN half distance(half##N p, half##N q) { return distance(CONVERT(N, float, p), CONVERT(N, float, q)); } \
   BUILTIN half##N normalize(half##N p) { return CONVERT(N, half, normalize(CONVERT(N, float, p))); }
 EACH_GEOMETRIC_WIDTH(HALF_LENGTHS)

@@ -23,14 +23,14 @@ constant void *__translate_sampler_initializer(int bits) { return (constant void
 #define SHAPE_image3d_t(T) 3, 4, at.xyz, (T)0
 #define WITH_SHAPE(M, ...) M(__VA_ARGS__)
 
-#define SAMPLED_READ(R, name, sample, Kind, T, axes, N, position, layer)         \
-  INLINED R name(read_only Kind image, sampler_t sampler, T##N at) {             \
-    Image descriptor = descriptor_of(image);                                     \
+#define SAMPLED_READ(R, name, sample, Kind, T, axes, N, position, layer)                       \
+  INLINED R name(read_only Kind image, sampler_t sampler, T##N at) {                           \
+    Image descriptor = descriptor_of(image);                                                   \
     return sample(descriptor, footprint(descriptor, bits_of(sampler), axes, position, layer)); \
   }
-#define EXACT_READ(R, name, sample, Kind, axes, N, position, layer)              \
-  INLINED R name(Kind image, int##N at) {                                        \
-    Image descriptor = descriptor_of(image);                                     \
+#define EXACT_READ(R, name, sample, Kind, axes, N, position, layer)                       \
+  INLINED R name(Kind image, int##N at) {                                                 \
+    Image descriptor = descriptor_of(image);                                              \
     return sample(descriptor, footprint(descriptor, EXACT_TEXEL, axes, position, layer)); \
   }
 
@@ -42,39 +42,40 @@ HELPER void write_texel(Image image, int3 at, uint4 encoded) {
 HELPER uint4 encode(Image image, half4 color) { return encode(image, CONVERT(float4, color)); }
 HELPER uint4 encode(Image image, float depth) { return encode(image, (float4)depth); }
 
-#define WRITE(R, name, Kind, axes, N, position, layer)                           \
-  INLINED void name(Kind image, int##N at, R color) {                            \
-    Image descriptor = descriptor_of(image);                                     \
+#define WRITE(R, name, Kind, axes, N, position, layer)                                  \
+  INLINED void name(Kind image, int##N at, R color) {                                   \
+    Image descriptor = descriptor_of(image);                                            \
     write_texel(descriptor, position + (int3)(0, 0, layer), encode(descriptor, color)); \
   }
 
-#define UNSAMPLED(Kind, R, suffix, sample)                                                    \
-  WITH_SHAPE(EXACT_READ, R, read_image##suffix, sample, read_only Kind, SHAPE_##Kind(int))    \
-  WITH_SHAPE(EXACT_READ, R, read_image##suffix, sample, read_write Kind, SHAPE_##Kind(int))   \
-  WITH_SHAPE(WRITE, R, write_image##suffix, write_only Kind, SHAPE_##Kind(int))               \
+#define UNSAMPLED(Kind, R, suffix, sample)                                                  \
+  WITH_SHAPE(EXACT_READ, R, read_image##suffix, sample, read_only Kind, SHAPE_##Kind(int))  \
+  WITH_SHAPE(EXACT_READ, R, read_image##suffix, sample, read_write Kind, SHAPE_##Kind(int)) \
+  WITH_SHAPE(WRITE, R, write_image##suffix, write_only Kind, SHAPE_##Kind(int))             \
   WITH_SHAPE(WRITE, R, write_image##suffix, read_write Kind, SHAPE_##Kind(int))
-#define SAMPLED(Kind, R, suffix, sample)                                                      \
-  UNSAMPLED(Kind, R, suffix, sample)                                                          \
-  WITH_SHAPE(SAMPLED_READ, R, read_image##suffix, sample, Kind, int, SHAPE_##Kind(int))       \
+#define SAMPLED(Kind, R, suffix, sample)                                                \
+  UNSAMPLED(Kind, R, suffix, sample)                                                    \
+  WITH_SHAPE(SAMPLED_READ, R, read_image##suffix, sample, Kind, int, SHAPE_##Kind(int)) \
   WITH_SHAPE(SAMPLED_READ, R, read_image##suffix, sample, Kind, float, SHAPE_##Kind(float))
 
-#define COLORS(M, Kind) \
-  M(Kind, float4, f, sample_float) M(Kind, half4, h, sample_half) M(Kind, int4, i, sample_int) M(Kind, uint4, ui, sample_uint)
+#define COLORS(M, Kind)                                           \
+  M(Kind, float4, f, sample_float) M(Kind, half4, h, sample_half) \
+  M(Kind, int4, i, sample_int) M(Kind, uint4, ui, sample_uint)
 #define DEPTHS(M, Kind) M(Kind, float, f, sample_depth)
 
-#define QUERY(R, name, Kind, value)       \
-  BUILTIN R name(Kind image) {            \
-    Image d = descriptor_of(image);       \
-    return value;                         \
+#define QUERY(R, name, Kind, value) \
+  BUILTIN R name(Kind image) {      \
+    Image d = descriptor_of(image); \
+    return value;                   \
   }
-#define LINE(Kind)                                                \
-  BUILTIN Image descriptor_of(Kind) __asm__("__wl_descriptor");   \
-  QUERY(int, get_image_width, Kind, d->width)                     \
-  QUERY(int, get_image_channel_order, Kind, d->channel_order)     \
+#define LINE(Kind)                                              \
+  BUILTIN Image descriptor_of(Kind) __asm__("__wl_descriptor"); \
+  QUERY(int, get_image_width, Kind, d->width)                   \
+  QUERY(int, get_image_channel_order, Kind, d->channel_order)   \
   QUERY(int, get_image_channel_data_type, Kind, d->channel_type)
 #define PLANE(Kind) \
   LINE(Kind) QUERY(int, get_image_height, Kind, d->height) QUERY(int2, get_image_dim, Kind, size_of(d).xy)
-#define VOLUME(Kind)                                                                                  \
+#define VOLUME(Kind)                                                                                   \
   LINE(Kind) QUERY(int, get_image_height, Kind, d->height) QUERY(int, get_image_depth, Kind, d->depth) \
   QUERY(int4, get_image_dim, Kind, (int4)(size_of(d), 0))
 #define LINES(Kind) LINE(Kind) QUERY(size_t, get_image_array_size, Kind, d->depth)

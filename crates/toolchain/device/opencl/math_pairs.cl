@@ -2,17 +2,17 @@
 #include "builtin.h"
 #include <math.h>
 
-#define VECTOR_PAIR(N, space, T, name, S, parameters, ...)   \
-  BUILTIN T##N name(parameters(T##N), space S##N *second) {  \
-    T##N firsts;                                             \
-    S##N seconds;                                            \
-    UNROLLED_FOR(i, N) {                                     \
-      S component;                                           \
-      firsts[i] = name##_of(__VA_ARGS__, &component);        \
-      seconds[i] = component;                                \
-    }                                                        \
-    *second = seconds;                                       \
-    return firsts;                                           \
+#define VECTOR_PAIR(N, space, T, name, S, parameters, ...)  \
+  BUILTIN T##N name(parameters(T##N), space S##N *second) { \
+    T##N firsts;                                            \
+    S##N seconds;                                           \
+    UNROLLED_FOR(i, N) {                                    \
+      S component;                                          \
+      firsts[i] = name##_of(__VA_ARGS__, &component);       \
+      seconds[i] = component;                               \
+    }                                                       \
+    *second = seconds;                                      \
+    return firsts;                                          \
   }
 
 #define ONE(T) T x
@@ -21,13 +21,13 @@
 #define TWO_ARGUMENT(index) x index, y index
 
 // Defines `T name(x, S *)` or `T name(x, y, S *)` from the scalar helper `name_of`.
-#define PAIR_IN_SPACE(space, T, name, S, count)          \
-  BUILTIN T name(count(T), space S *second) {            \
-    S value;                                             \
-    T first = name##_of(count##_ARGUMENT(), &value);     \
-    *second = value;                                     \
-    return first;                                        \
-  }                                                      \
+#define PAIR_IN_SPACE(space, T, name, S, count)      \
+  BUILTIN T name(count(T), space S *second) {        \
+    S value;                                         \
+    T first = name##_of(count##_ARGUMENT(), &value); \
+    *second = value;                                 \
+    return first;                                    \
+  }                                                  \
   EACH_VECTOR_WIDTH(VECTOR_PAIR, space, T, name, S, count, count##_ARGUMENT([i]))
 #define PAIR(...) EACH_WRITABLE_SPACE(PAIR_IN_SPACE, __VA_ARGS__)
 

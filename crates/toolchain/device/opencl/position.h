@@ -12,6 +12,8 @@ ENVIRONMENT_REGISTER(offset_y_low, 3);
 ENVIRONMENT_REGISTER(offset_y_high, 4);
 ENVIRONMENT_REGISTER(offset_z_low, 5);
 ENVIRONMENT_REGISTER(offset_z_high, 6);
+// Not zero where the driver covers the range in x with more than one launch.
+ENVIRONMENT_REGISTER(x_items_in_other_launches, 7);
 
 // LLVM assumes CUDA's limits for these six registers, and OpenCL may exceed them. Inline assembly would read them
 // too, but LLVM neither merges nor moves it. So spare registers stand in, and `ptx.rs` puts the real names back.

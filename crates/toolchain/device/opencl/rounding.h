@@ -15,18 +15,18 @@
 #define PTX_double "f64", "d", double
 
 #define CVT(name, To, From, mode, ...) CVT_EXPANDED(name, To, From, mode, __VA_ARGS__)
-#define CVT_EXPANDED(name, To, From, mode, to, to_constraint, ToBits, from, from_constraint, FromBits)  \
-  HELPER To name(From x) {                                                                              \
-    ToBits bits;                                                                                        \
-    __asm__("cvt." mode "." to "." from " %0, %1;" : "=" to_constraint(bits) : from_constraint(x));     \
-    return AS(To, bits);                                                                                \
+#define CVT_EXPANDED(name, To, From, mode, to, to_constraint, ToBits, from, from_constraint, FromBits) \
+  HELPER To name(From x) {                                                                             \
+    ToBits bits;                                                                                       \
+    __asm__("cvt." mode "." to "." from " %0, %1;" : "=" to_constraint(bits) : from_constraint(x));    \
+    return AS(To, bits);                                                                               \
   }
 
-#define INEXACT(From, To)                                   \
-  HELPER To to_##To(From x) { return x; }                   \
-  HELPER To to_##To##_rte(From x) { return x; }             \
-  CVT(to_##To##_rtz, To, From, "rz", PTX_##To, PTX_##From)  \
-  CVT(to_##To##_rtp, To, From, "rp", PTX_##To, PTX_##From)  \
+#define INEXACT(From, To)                                  \
+  HELPER To to_##To(From x) { return x; }                  \
+  HELPER To to_##To##_rte(From x) { return x; }            \
+  CVT(to_##To##_rtz, To, From, "rz", PTX_##To, PTX_##From) \
+  CVT(to_##To##_rtp, To, From, "rp", PTX_##To, PTX_##From) \
   CVT(to_##To##_rtn, To, From, "rm", PTX_##To, PTX_##From)
 
 #define EXACT_IN_MODE(mode, From, To) HELPER To to_##To##mode(From x) { return x; }

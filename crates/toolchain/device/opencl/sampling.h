@@ -86,5 +86,7 @@ HELPER float4 sample_float(Image image, Footprint place) {
 }
 HELPER half4 sample_half(Image image, Footprint place) { return CONVERT(half4, sample_float(image, place)); }
 HELPER float sample_depth(Image image, Footprint place) { return sample_float(image, place).x; }
-HELPER uint4 sample_uint(Image image, Footprint place) { return arrange(fetch(image, place, place.first), image->read); }
+HELPER uint4 sample_uint(Image image, Footprint place) {
+  return arrange(fetch(image, place, place.first), image->read);
+}
 HELPER int4 sample_int(Image image, Footprint place) { return extend_sign(image, sample_uint(image, place)); }

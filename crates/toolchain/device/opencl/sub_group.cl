@@ -7,9 +7,9 @@
 BUILTIN int sub_group_all(int test) { return __nvvm_vote_all_sync(WHOLE_WARP, test); }
 BUILTIN int sub_group_any(int test) { return __nvvm_vote_any_sync(WHOLE_WARP, test); }
 
-#define COLLECTIVES(T, name, ...)                                                                               \
+#define COLLECTIVES(T, name, ...)                                                                                 \
   BUILTIN T sub_group_reduce_##name(T x) { return from_lane(WHOLE_WARP, inclusive_##name(x), lane_count() - 1); } \
-  BUILTIN T sub_group_scan_inclusive_##name(T x) { return inclusive_##name(x); }                                \
+  BUILTIN T sub_group_scan_inclusive_##name(T x) { return inclusive_##name(x); }                                  \
   BUILTIN T sub_group_scan_exclusive_##name(T x) { return exclusive_from_inclusive_##name(inclusive_##name(x)); }
 EACH_OPERATION(COLLECTIVES)
 
@@ -17,20 +17,22 @@ BUILTIN int sub_group_elect(void) { return lane_id() == __builtin_ctz(ACTIVE); }
 BUILTIN int sub_group_non_uniform_all(int test) { return __nvvm_vote_all_sync(ACTIVE, test); }
 BUILTIN int sub_group_non_uniform_any(int test) { return __nvvm_vote_any_sync(ACTIVE, test); }
 
-#define VECTOR_BROADCASTS(N, T)                                                                             \
-  BUILTIN T##N sub_group_broadcast(T##N x, uint lane) COMPONENTS(T, N, from_lane(WHOLE_WARP, x[i], lane))   \
+#define VECTOR_BROADCASTS(N, T)                                                                           \
+  BUILTIN T##N sub_group_broadcast(T##N x, uint lane) COMPONENTS(T, N, from_lane(WHOLE_WARP, x[i], lane)) \
   BUILTIN T##N sub_group_non_uniform_broadcast(T##N x, uint lane) COMPONENTS(T, N, from_lane(ACTIVE, x[i], lane))
 
-#define EXCHANGES(T, ...)                                                                                        \
-  BUILTIN T sub_group_broadcast(T x, uint lane) { return from_lane(WHOLE_WARP, x, lane); }                       \
-  BUILTIN T sub_group_non_uniform_broadcast(T x, uint lane) { return from_lane(ACTIVE, x, lane); }               \
-  EACH_VECTOR_WIDTH(VECTOR_BROADCASTS, T)                                                                        \
-  BUILTIN T sub_group_broadcast_first(T x) { return from_lane(ACTIVE, x, __builtin_ctz(ACTIVE)); }               \
-  BUILTIN T sub_group_shuffle(T x, uint lane) { return from_lane(ACTIVE, x, lane); }                             \
-  BUILTIN T sub_group_shuffle_xor(T x, uint bits) { return from_partner(ACTIVE, x, bits); }                      \
-  BUILTIN T sub_group_shuffle_up(T x, uint distance) { return from_below(ACTIVE, x, distance); }                 \
-  BUILTIN T sub_group_shuffle_down(T x, uint distance) { return from_above(ACTIVE, x, distance); }               \
-  BUILTIN int sub_group_non_uniform_all_equal(T x) { return sub_group_non_uniform_all(x == sub_group_broadcast_first(x)); }
+#define EXCHANGES(T, ...)                                                                          \
+  BUILTIN T sub_group_broadcast(T x, uint lane) { return from_lane(WHOLE_WARP, x, lane); }         \
+  BUILTIN T sub_group_non_uniform_broadcast(T x, uint lane) { return from_lane(ACTIVE, x, lane); } \
+  EACH_VECTOR_WIDTH(VECTOR_BROADCASTS, T)                                                          \
+  BUILTIN T sub_group_broadcast_first(T x) { return from_lane(ACTIVE, x, __builtin_ctz(ACTIVE)); } \
+  BUILTIN T sub_group_shuffle(T x, uint lane) { return from_lane(ACTIVE, x, lane); }               \
+  BUILTIN T sub_group_shuffle_xor(T x, uint bits) { return from_partner(ACTIVE, x, bits); }        \
+  BUILTIN T sub_group_shuffle_up(T x, uint distance) { return from_below(ACTIVE, x, distance); }   \
+  BUILTIN T sub_group_shuffle_down(T x, uint distance) { return from_above(ACTIVE, x, distance); } \
+  BUILTIN int sub_group_non_uniform_all_equal(T x) {                                               \
+    return sub_group_non_uniform_all(x == sub_group_broadcast_first(x));                           \
+  }
 EACH_TYPE(EXCHANGES)
 
 HELPER uint4 as_ballot(uint lanes) { return (uint4)(lanes, 0, 0, 0); }

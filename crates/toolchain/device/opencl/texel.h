@@ -22,8 +22,8 @@ typedef const global Descriptor *Image;
 HELPER int3 size_of(Image image) { return (int3)(image->width, image->height, image->depth); }
 
 HELPER global void *texel_at(Image image, int3 at) {
-  ulong offset = (uint)at.x * (ulong)image->texel_bytes + (uint)at.y * image->row_pitch + (uint)at.z * image->slice_pitch;
-  return (global void *)(image->data + offset);
+  ulong row = image->data + (uint)at.y * image->row_pitch + (uint)at.z * image->slice_pitch;
+  return (global void *)(row + (uint)at.x * (ulong)image->texel_bytes);
 }
 
 HELPER uint4 load_words(Image image, int3 at) {
@@ -31,8 +31,9 @@ HELPER uint4 load_words(Image image, int3 at) {
   uint bytes = image->texel_bytes;
   if (bytes == 16) return *(const global uint4 *)texel;
   if (bytes == 8) return (uint4)(*(const global uint2 *)texel, 0, 0);
-  uint word = bytes == 4 ? *(const global uint *)texel : bytes == 2 ? *(const global ushort *)texel : *(const global uchar *)texel;
-  return (uint4)(word, 0, 0, 0);
+  if (bytes == 4) return (uint4)(*(const global uint *)texel, 0, 0, 0);
+  if (bytes == 2) return (uint4)(*(const global ushort *)texel, 0, 0, 0);
+  return (uint4)(*(const global uchar *)texel, 0, 0, 0);
 }
 
 HELPER void store_words(Image image, int3 at, uint4 words) {
@@ -71,7 +72,8 @@ HELPER int4 extend_sign(Image image, uint4 channels) {
 #define CONVERT(T, x) __builtin_convertvector(x, T)
 
 HELPER float4 decode_real(Image image, uint4 channels) {
-  if (image->encoding == UNSIGNED_NORMALIZED) return CONVERT(float4, AS(int4, channels)) / (float)greatest_unsigned(image);
+  if (image->encoding == UNSIGNED_NORMALIZED)
+    return CONVERT(float4, AS(int4, channels)) / (float)greatest_unsigned(image);
   if (image->encoding == SIGNED_NORMALIZED)
     return FMAX(CONVERT(float4, extend_sign(image, channels)) / (float)greatest_signed(image), (float4)-1);
   if (image->channel_bytes == 2) return CONVERT(float4, AS(half4, CONVERT(ushort4, channels)));
@@ -92,11 +94,11 @@ HELPER uint4 encode(Image image, int4 x) {
 HELPER uint4 encode(Image image, uint4 x) { return MIN(x, (uint4)greatest_unsigned(image)); }
 
 // Orders four values by a table of the descriptor, with selections: an indexed vector would live in memory.
-#define ARRANGE(T)                                                                     \
-  HELPER T pick(T##4 x, uint index) {                                                  \
-    T low = index & 1 ? x.y : x.x, high = index & 1 ? x.w : x.z;                       \
-    return index >= ZERO ? (T)(index == ONE) : index & 2 ? high : low;                 \
-  }                                                                                    \
+#define ARRANGE(T)                                                     \
+  HELPER T pick(T##4 x, uint index) {                                  \
+    T low = index & 1 ? x.y : x.x, high = index & 1 ? x.w : x.z;       \
+    return index >= ZERO ? (T)(index == ONE) : index & 2 ? high : low; \
+  }                                                                    \
   HELPER T##4 arrange(T##4 x, const global uint *table) COMPONENTS(T, 4, pick(x, table[i]))
 ARRANGE(float)
 ARRANGE(uint)

@@ -9,7 +9,9 @@ BUILTIN size_t get_local_size(uint d) { return local_size(d); }
 BUILTIN size_t get_enqueued_local_size(uint d) { return local_size(d); }
 BUILTIN size_t get_group_id(uint d) { return group_id(d); }
 BUILTIN size_t get_num_groups(uint d) { return group_count(d); }
-BUILTIN size_t get_global_size(uint d) { return (size_t)group_count(d) * local_size(d); }
+BUILTIN size_t get_global_size(uint d) {
+  return (size_t)group_count(d) * local_size(d) + (d == 0 ? x_items_in_other_launches() : 0);
+}
 BUILTIN size_t get_global_offset(uint d) { return BY_DIMENSION(d, OFFSET(x), OFFSET(y), OFFSET(z), 0); }
 
 HELPER size_t id_without_offset(uint d) { return (size_t)group_id(d) * local_size(d) + local_id(d); }
@@ -46,13 +48,13 @@ BUILTIN void atomic_work_item_fence(cl_mem_fence_flags flags, memory_order order
 }
 
 // A barrier orders memory among those that take part; only a wider scope needs a fence too.
-#define BARRIER(name, wait)                                                      \
-  BUILTIN void name(cl_mem_fence_flags flags) { wait; }                          \
-  BUILTIN void name(cl_mem_fence_flags flags, memory_scope scope) {              \
+#define BARRIER(name, wait)                                                        \
+  BUILTIN void name(cl_mem_fence_flags flags) { wait; }                            \
+  BUILTIN void name(cl_mem_fence_flags flags, memory_scope scope) {                \
     bool wide = scope == memory_scope_device || scope == memory_scope_all_devices; \
-    if (wide) fence(flags, scope);                                               \
-    wait;                                                                        \
-    if (wide) fence(flags, scope);                                               \
+    if (wide) fence(flags, scope);                                                 \
+    wait;                                                                          \
+    if (wide) fence(flags, scope);                                                 \
   }
 BARRIER(work_group_barrier, __syncthreads())
 BARRIER(sub_group_barrier, __nvvm_bar_warp_sync(~0u))

@@ -102,6 +102,19 @@ pub(super) fn is_in_identifier(character: char) -> bool {
     character.is_ascii_alphanumeric() || character == '_'
 }
 
+pub(super) fn is_built_in(name: &str) -> bool {
+    name == "printf" || parts_of(name.trim_start_matches('_'))[0].is_some()
+}
+
+/// For a built-in that reads the launch's shape: whether it depends on the division into work-groups.
+pub(super) fn reveals_groups(name: &str) -> Option<bool> {
+    let reads_shape = matches!(
+        parts_of(name)[0],
+        Some(Part::File("work_item.cl" | "async_copy.cl" | "sub_group.cl" | "work_group.cl"))
+    );
+    reads_shape.then_some(!matches!(name, "get_global_id" | "get_global_size" | "get_work_dim"))
+}
+
 fn parts_of(name: &str) -> [Option<Part>; 2] {
     if let Some(target) = name.strip_prefix("convert_") {
         let mut typed = CONVERSIONS.iter().flat_map(|&(file, types)| types.iter().map(move |&ty| (file, ty)));
@@ -127,7 +140,7 @@ impl Part {
 fn compile(toolchain: &Toolchain, file: &str, arguments: Vec<String>) -> Result<PathBuf> {
     const OUTPUT: &str = "part.bc";
     // A program uses few of a part's functions, so they are optimised with the program, not here.
-    const UNOPTIMISED: &[&str] = &["-O2", "-Xclang", "-disable-llvm-passes", "-c", "-emit-llvm"];
+    const UNOPTIMISED: &[&str] = &["-O2", "-fno-jump-tables", "-Xclang", "-disable-llvm-passes", "-c", "-emit-llvm"];
     let (source, math) = (toolchain.device_folder("opencl")?.join(file), toolchain.device_folder("math")?);
     let key = Key::new("built-ins").with(toolchain.clang.identity()).with_all([&source, &math]);
     let key = key.with_all(flags::NVPTX_TARGET).with_all(UNOPTIMISED).with_all(&arguments);

@@ -20,6 +20,8 @@ const FRONT_END: &[&str] = &[
     "-cl-std=CL1.2",
     "-cl-kernel-arg-info",
     "-cl-fp32-correctly-rounded-divide-sqrt",
+    // Relaxed maths would let the back end fuse within the maths library too, which breaks it.
+    "-ffp-contract=on",
     "-D__OPENCL_VERSION__=300", "-D__IMAGE_SUPPORT__=1",
     // A source that sees these takes itself for CUDA.
     "-U__CUDA_ARCH__", "-U__NVPTX__", "-U__PTX__",

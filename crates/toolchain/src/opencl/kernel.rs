@@ -14,6 +14,9 @@ pub struct Kernel {
     pub work_group_size_hint: Option<[u32; 3]>,
     /// As `CL_KERNEL_ATTRIBUTES` gives them: `reqd_work_group_size(8,4,1) vec_type_hint(float4)`.
     pub attributes: String,
+    /// False if the kernel cannot tell how its range is divided into work-groups and launches. Where a range is cut
+    /// in x, `%envreg7` holds the work-items in x that belong to the other launches.
+    pub observes_groups: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -1,8 +1,8 @@
 //! Reads and edits the LLVM IR text that clang's front end writes: one definition or metadata node a line.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
-use super::{Argument, ArgumentKind, ImageAccess, ImageKind, Kernel};
+use super::{Argument, ArgumentKind, ImageAccess, ImageKind, Kernel, builtins};
 
 const KERNEL_MARK: &str = " ptx_kernel ";
 
@@ -10,8 +10,37 @@ const KERNEL_MARK: &str = " ptx_kernel ";
 pub(super) fn kernels(module: &str) -> Option<Vec<Kernel>> {
     let nodes = module.lines().filter(|line| line.starts_with('!')).filter_map(|line| line.split_once(" = !{"));
     let nodes: HashMap<_, _> = nodes.filter_map(|(number, node)| Some((number, node.strip_suffix('}')?))).collect();
+    let functions = functions(module);
     let lines = module.lines().filter(|line| line.starts_with("define ") && line.contains(KERNEL_MARK));
-    lines.map(|line| Definition { line, nodes: &nodes }.kernel()).collect()
+    lines.map(|line| Definition { line, nodes: &nodes }.kernel(&functions)).collect()
+}
+
+/// The text of each function that a module defines, by symbol.
+type Functions<'a> = HashMap<&'a str, &'a str>;
+
+fn functions(module: &str) -> Functions<'_> {
+    let texts = module.split("\ndefine ").skip(1).filter_map(|rest| Some(rest.split_once("\n}")?.0));
+    texts.filter_map(|text| Some((function_symbol(text)?, text))).collect()
+}
+
+/// Whether a kernel can reach local memory, a built-in that reveals its work-group, or another module.
+fn observes_groups(kernel: &str, functions: &Functions) -> bool {
+    let mut seen = HashSet::from([kernel]);
+    let mut pending = vec![kernel];
+    while let Some(symbol) = pending.pop() {
+        match (builtins::reveals_groups(source_name(symbol)), functions.get(symbol)) {
+            (Some(true), _) => return true,
+            (Some(false), _) => {}
+            (None, Some(text)) if text.contains("addrspace(3)") => return true,
+            (None, Some(text)) => {
+                let callees = text.lines().filter(|line| line.contains(" call ")).filter_map(function_symbol);
+                pending.extend(callees.filter(|&callee| seen.insert(callee)));
+            }
+            (None, None) if symbol.starts_with("llvm.") || builtins::is_built_in(source_name(symbol)) => {}
+            (None, None) => return true,
+        }
+    }
+    false
 }
 
 /// The functions that a module declares without defining them.
@@ -52,16 +81,18 @@ struct Definition<'a> {
 }
 
 impl<'a> Definition<'a> {
-    fn kernel(&self) -> Option<Kernel> {
+    fn kernel(&self, functions: &Functions) -> Option<Kernel> {
         let [required, hint] = ["reqd_work_group_size", "work_group_size_hint"].map(|name| (name, self.size(name)));
         let sizes = [required, hint].map(|(name, size)| size.map(|[x, y, z]| format!("{name}({x},{y},{z})")));
         let attributes: Vec<_> = sizes.into_iter().chain([self.vector_type_hint()]).flatten().collect();
+        let name = function_symbol(self.line)?;
         Some(Kernel {
-            name: function_symbol(self.line)?.to_owned(),
+            name: name.to_owned(),
             arguments: self.arguments()?,
             required_work_group_size: required.1,
             work_group_size_hint: hint.1,
             attributes: attributes.join(" "),
+            observes_groups: observes_groups(name, functions),
         })
     }
 

@@ -51,6 +51,20 @@ fn both_routes_describe_kernels_alike() {
 }
 
 #[test]
+fn kernels_that_can_tell_their_groups_are_known() {
+    let source = r#"size_t id(void) { return get_global_id(0); }
+        size_t place(void) { return get_local_id(0); }
+        kernel void blind(global float *p) { p[id()] = sqrt((float)get_global_size(0)); printf("@x("); }
+        kernel void through_a_call(global int *p) { p[id()] = place(); }
+        kernel void through_memory(local int *p) { *p = 1; }
+        kernel void through_a_barrier(void) { barrier(CLK_GLOBAL_MEM_FENCE); }"#;
+    for built in [build(source.as_bytes(), &Options::default()), link(&[&object(source, &[])], &Options::default())] {
+        let observers: Vec<_> = executable(built).kernels.iter().map(|kernel| kernel.observes_groups).collect();
+        assert_eq!(observers, [false, true, true, true]);
+    }
+}
+
+#[test]
 fn the_log_has_the_users_line() {
     let log = failure("\u{feff}kernel void k(global int *p) {\r\n\r\n  *p = unknown;\r\n}");
     assert!(log.starts_with("program.cl:3:8: error: use of undeclared identifier 'unknown'"), "{log}");
