@@ -1,0 +1,62 @@
+//! Making buffers and sub-buffers.
+
+use std::ffi::c_void;
+use std::sync::Arc;
+
+use opencl_sys::*;
+use warploom_runtime::Copy3d;
+
+use super::arguments::In;
+use super::memory::{check_flags, check_host_pointer, check_properties, inherit_flags};
+use crate::error::{Result, require};
+use crate::objects::context::Context;
+use crate::objects::device::BASE_ALIGNMENT;
+use crate::objects::memory::{Memory, Storage, copy_now};
+
+pub fn create(context: Arc<Context>, flags: cl_mem_flags, size: u64, host: *mut c_void) -> Result<Arc<Memory>> {
+    create_with_properties(context, In::ABSENT, flags, size, host)
+}
+
+pub fn create_with_properties(
+    context: Arc<Context>,
+    properties: In<cl_mem_properties>,
+    flags: cl_mem_flags,
+    size: u64,
+    host: *mut c_void,
+) -> Result<Arc<Memory>> {
+    let properties = check_properties(properties)?;
+    check_flags(flags)?;
+    require((1..=context.max_allocation()).contains(&size), CL_INVALID_BUFFER_SIZE)?;
+    let storage = match check_host_pointer(flags, host)? {
+        Some(host) if flags & CL_MEM_USE_HOST_PTR != 0 => {
+            require(context.shared_bytes_from(host).is_none_or(|rest| size <= rest), CL_INVALID_BUFFER_SIZE)?;
+            // SAFETY: the program gives `size` bytes. Aligning them for its kernels is its own duty.
+            unsafe { Storage::over_host(&context, host, size, 1) }?
+        }
+        Some(host) => {
+            let storage = Storage::new(&context, size)?;
+            // SAFETY: the program gives `size` bytes, and the storage is new.
+            unsafe { copy_now(Copy3d::linear(storage.address, host, size)) };
+            storage
+        }
+        None => Storage::new(&context, size)?,
+    };
+    Ok(Memory::new(context, flags, properties, storage, None))
+}
+
+pub fn create_sub_buffer(
+    parent: Arc<Memory>,
+    flags: cl_mem_flags,
+    create_type: cl_buffer_create_type,
+    region: In<c_void>,
+) -> Result<Arc<Memory>> {
+    require(parent.image.is_none() && parent.storage.parent.is_none(), CL_INVALID_MEM_OBJECT)?;
+    let flags = inherit_flags(flags, &parent)?;
+    require(create_type == CL_BUFFER_CREATE_TYPE_REGION, CL_INVALID_VALUE)?;
+    let cl_buffer_region { origin, size } = region.cast().read().ok_or(CL_INVALID_VALUE)?;
+    require(size > 0, CL_INVALID_BUFFER_SIZE)?;
+    let context = parent.context.clone();
+    let storage = Storage::within(parent, origin as u64, size as u64)?;
+    require(origin.is_multiple_of(BASE_ALIGNMENT), CL_MISALIGNED_SUB_BUFFER_OFFSET)?;
+    Ok(Memory::new(context, flags, Vec::new(), storage, None))
+}

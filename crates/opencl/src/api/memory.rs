@@ -1,0 +1,149 @@
+//! What buffers and images have in common: flags, queries, maps and migration.
+
+use std::ffi::c_void;
+use std::sync::Arc;
+
+use opencl_sys::*;
+use warploom_runtime::{Address, Copy3d, Pitched};
+
+use super::arguments::{HostAddress, In, Notify, UserData, objects};
+use super::info::{Answer, Info};
+use crate::error::{Result, require};
+use crate::objects::handle::Object;
+use crate::objects::memory::Memory;
+use crate::objects::queue::{Command, Queue};
+use crate::objects::region::Extent;
+
+pub const KERNEL_ACCESS: cl_mem_flags = CL_MEM_READ_WRITE | CL_MEM_WRITE_ONLY | CL_MEM_READ_ONLY;
+const HOST_ACCESS: cl_mem_flags = CL_MEM_HOST_WRITE_ONLY | CL_MEM_HOST_READ_ONLY | CL_MEM_HOST_NO_ACCESS;
+const HOST_POINTER: cl_mem_flags = CL_MEM_USE_HOST_PTR | CL_MEM_ALLOC_HOST_PTR | CL_MEM_COPY_HOST_PTR;
+
+/// Refuses unknown flags, and those that exclude each other.
+pub fn check_flags(flags: cl_mem_flags) -> Result {
+    let at_most_one = |group: cl_mem_flags| (flags & group).count_ones() <= 1;
+    let uses_alone = flags & CL_MEM_USE_HOST_PTR == 0 || at_most_one(HOST_POINTER);
+    let known = flags & !(KERNEL_ACCESS | HOST_ACCESS | HOST_POINTER) == 0;
+    require(known && at_most_one(KERNEL_ACCESS) && at_most_one(HOST_ACCESS) && uses_alone, CL_INVALID_VALUE)
+}
+
+/// The host pointer of a new object, which is there exactly if the flags call for one.
+pub fn check_host_pointer(flags: cl_mem_flags, host: *mut c_void) -> Result<Option<Address>> {
+    let needed = flags & (CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR) != 0;
+    require(needed != host.is_null(), CL_INVALID_HOST_PTR)?;
+    Ok(needed.then_some(host as Address))
+}
+
+/// No property of memory objects is supported, so the list is absent or empty.
+pub fn check_properties(properties: In<cl_mem_properties>) -> Result<Vec<cl_mem_properties>> {
+    require(properties.read().unwrap_or(0) == 0, CL_INVALID_PROPERTY)?;
+    Ok(Vec::from_iter(properties.read()))
+}
+
+/// The flags of an object that is made from `parent`. They may narrow its access, and inherit what they leave out.
+pub fn inherit_flags(flags: cl_mem_flags, parent: &Memory) -> Result<cl_mem_flags> {
+    check_flags(flags)?;
+    require(flags & HOST_POINTER == 0, CL_INVALID_VALUE)?;
+    let narrow = |group: cl_mem_flags, widest: cl_mem_flags| match (flags & group, parent.flags & group) {
+        (0, inherited) => Ok(inherited),
+        (own, inherited) if [0, widest, own].contains(&inherited) || own == CL_MEM_HOST_NO_ACCESS => Ok(own),
+        _ => Err(CL_INVALID_VALUE),
+    };
+    Ok(narrow(KERNEL_ACCESS, CL_MEM_READ_WRITE)? | narrow(HOST_ACCESS, 0)? | parent.flags & HOST_POINTER)
+}
+
+/// Which way bytes go between an object and the host.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Direction {
+    Read,
+    Write,
+}
+
+impl Direction {
+    fn check(self, memory: &Memory) -> Result {
+        let other_way_only = if self == Self::Read { CL_MEM_HOST_WRITE_ONLY } else { CL_MEM_HOST_READ_ONLY };
+        require(!memory.has(other_way_only | CL_MEM_HOST_NO_ACCESS), CL_INVALID_OPERATION)
+    }
+
+    /// The command that moves a box between `place` in `memory` and `host`.
+    pub fn transfer(
+        self,
+        kind: cl_command_type,
+        memory: Arc<Memory>,
+        place: Pitched,
+        host: Pitched,
+        extent: Extent,
+    ) -> Result<Command> {
+        self.check(&memory)?;
+        let (to, from) = if self == Self::Read { (host, place) } else { (place, host) };
+        Ok(Command::copy(kind, Copy3d { to, from, extent }).using([memory]))
+    }
+}
+
+pub fn check_map_flags(flags: cl_map_flags) -> Result {
+    require(flags & !(CL_MAP_READ | CL_MAP_WRITE) == 0 || flags == CL_MAP_WRITE_INVALIDATE_REGION, CL_INVALID_VALUE)
+}
+
+/// The command that maps a box of `memory`, and the program's pointer to it.
+pub fn map(
+    kind: cl_command_type,
+    memory: Arc<Memory>,
+    flags: cl_map_flags,
+    place: Pitched,
+    extent: Extent,
+) -> Result<(Command, *mut c_void)> {
+    check_map_flags(flags)?;
+    if flags & CL_MAP_READ != 0 {
+        Direction::Read.check(&memory)?;
+    }
+    if flags & !CL_MAP_READ != 0 {
+        Direction::Write.check(&memory)?;
+    }
+    let (pointer, copy) = memory.map(place, extent, flags);
+    Ok((optional_copy(kind, copy).using([memory]), pointer as *mut c_void))
+}
+
+pub fn unmap(queue: &Arc<Queue>, memory: Arc<Memory>, HostAddress(pointer): HostAddress) -> Result<Command> {
+    queue.context.require_same(&memory.context)?;
+    Ok(optional_copy(CL_COMMAND_UNMAP_MEM_OBJECT, memory.unmap(pointer)?).using([memory]))
+}
+
+fn optional_copy(kind: cl_command_type, copy: Option<Copy3d>) -> Command {
+    copy.map_or_else(|| Command::empty(kind), |copy| Command::copy(kind, copy))
+}
+
+pub fn check_migration_flags(flags: cl_mem_migration_flags) -> Result {
+    require(flags & !(CL_MIGRATE_MEM_OBJECT_HOST | CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED) == 0, CL_INVALID_VALUE)
+}
+
+/// Every device of a context reaches its objects where they are.
+pub fn migrate(queue: &Arc<Queue>, count: cl_uint, list: In<cl_mem>, flags: cl_mem_migration_flags) -> Result<Command> {
+    let list = objects::<Memory>(list.required(count)?)?;
+    list.iter().try_for_each(|memory| queue.context.require_same(&memory.context))?;
+    check_migration_flags(flags)?;
+    Ok(Command::empty(CL_COMMAND_MIGRATE_MEM_OBJECTS))
+}
+
+pub fn get_info(memory: Arc<Memory>, name: cl_mem_info) -> Result<Info> {
+    let storage = &memory.storage;
+    Ok(match name {
+        CL_MEM_TYPE => memory.image.as_ref().map_or(CL_MEM_OBJECT_BUFFER, |image| image.shape.object_type()).info(),
+        CL_MEM_FLAGS => memory.flags.info(),
+        CL_MEM_SIZE => storage.size.info(),
+        CL_MEM_HOST_PTR => storage.host.unwrap_or(0).info(),
+        CL_MEM_MAP_COUNT => memory.map_count().info(),
+        CL_MEM_REFERENCE_COUNT => memory.handle().references().info(),
+        CL_MEM_CONTEXT => memory.context.info(),
+        CL_MEM_ASSOCIATED_MEMOBJECT => storage.parent.as_ref().info(),
+        CL_MEM_OFFSET => storage.parent.as_ref().map_or(0, |parent| storage.address - parent.storage.address).info(),
+        CL_MEM_USES_SVM_POINTER => {
+            storage.host.and_then(|host| memory.context.shared_bytes_from(host)).is_some().info()
+        }
+        CL_MEM_PROPERTIES => memory.properties.info(),
+        _ => return Err(CL_INVALID_VALUE),
+    })
+}
+
+pub fn set_destructor_callback(memory: Arc<Memory>, callback: Notify, data: UserData) -> Result {
+    memory.destructors.push(data.destructor(callback, &memory)?);
+    Ok(())
+}

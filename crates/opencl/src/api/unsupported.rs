@@ -1,0 +1,90 @@
+//! The optional parts of OpenCL 3.0 that no device has: pipes, queues on the device, intermediate languages,
+//! programs' destructors, and sharing with graphics APIs. Each call gives the error that the specification asks for.
+
+use std::ffi::c_void;
+use std::sync::Arc;
+
+use opencl_sys::*;
+
+use super::arguments::Notify;
+use super::info::Info;
+use crate::error::Result;
+use crate::objects::context::Context;
+use crate::objects::event::Event;
+use crate::objects::memory::Memory;
+use crate::objects::program::Program;
+use crate::objects::queue::{Command, Queue};
+
+pub fn create_pipe(
+    _: Arc<Context>,
+    _: cl_mem_flags,
+    _: u32,
+    _: u32,
+    _: *const cl_pipe_properties,
+) -> Result<Arc<Memory>> {
+    Err(CL_INVALID_OPERATION)
+}
+
+pub fn get_pipe_info(_: cl_mem, _: cl_pipe_info) -> Result<Info> {
+    Err(CL_INVALID_MEM_OBJECT)
+}
+
+pub fn set_default_device_queue(_: Arc<Context>, _: cl_device_id, _: cl_command_queue) -> Result {
+    Err(CL_INVALID_OPERATION)
+}
+
+pub fn create_program_with_il(_: Arc<Context>, _: *const c_void, _: usize) -> Result<Arc<Program>> {
+    Err(CL_INVALID_OPERATION)
+}
+
+pub fn set_specialization_constant(_: Arc<Program>, _: cl_uint, _: usize, _: *const c_void) -> Result {
+    Err(CL_INVALID_OPERATION)
+}
+
+pub fn set_program_release_callback(_: Arc<Program>, _: Notify, _: *mut c_void) -> Result {
+    Err(CL_INVALID_OPERATION)
+}
+
+/// `clCreateSubDevices` has replaced this call, whose extension is not listed.
+pub fn create_sub_devices_ext(_: cl_device_id, _: *const u64, _: u32, _: *mut cl_device_id, _: *mut u32) -> Result {
+    Err(CL_INVALID_OPERATION)
+}
+
+// The loader exports the calls for OpenGL and EGL whatever the driver lists, so they must be safe to make.
+// No context is made from a graphics context, which is the error that they give.
+
+pub fn from_gl_object(_: cl_context, _: cl_mem_flags, _: cl_GLuint) -> Result<Arc<Memory>> {
+    Err(CL_INVALID_CONTEXT)
+}
+
+pub fn from_gl_texture(_: cl_context, _: cl_mem_flags, _: cl_GLenum, _: cl_GLint, _: cl_GLuint) -> Result<Arc<Memory>> {
+    Err(CL_INVALID_CONTEXT)
+}
+
+pub fn from_gl_sync(_: cl_context, _: cl_GLsync) -> Result<Arc<Event>> {
+    Err(CL_INVALID_CONTEXT)
+}
+
+pub fn from_egl_image(_: cl_context, _: *mut c_void, _: *mut c_void, _: u64, _: *const isize) -> Result<Arc<Memory>> {
+    Err(CL_INVALID_CONTEXT)
+}
+
+pub fn from_egl_sync(_: cl_context, _: *mut c_void, _: *mut c_void) -> Result<Arc<Event>> {
+    Err(CL_INVALID_CONTEXT)
+}
+
+pub fn exchange_with_graphics(_: &Arc<Queue>, _: cl_uint, _: *const cl_mem) -> Result<Command> {
+    Err(CL_INVALID_CONTEXT)
+}
+
+pub fn get_gl_object_info(_: Arc<Memory>, _: *mut cl_gl_object_type, _: *mut cl_GLuint) -> Result {
+    Err(CL_INVALID_GL_OBJECT)
+}
+
+pub fn get_gl_texture_info(_: Arc<Memory>, _: cl_gl_texture_info) -> Result<Info> {
+    Err(CL_INVALID_GL_OBJECT)
+}
+
+pub fn get_gl_context_info(_: *const cl_context_properties, _: cl_gl_context_info) -> Result<Info> {
+    Err(CL_INVALID_GL_SHAREGROUP_REFERENCE_KHR)
+}

@@ -1,0 +1,16 @@
+//! OpenCL's objects, made of the runtime's. They know no C pointer, and trust the checks of the `api` layer.
+
+pub mod context;
+pub mod destructors;
+pub mod device;
+pub mod event;
+pub mod handle;
+pub mod image;
+pub mod kernel;
+pub mod memory;
+pub mod platform;
+pub mod program;
+pub mod queue;
+pub mod range;
+pub mod region;
+pub mod sampler;
