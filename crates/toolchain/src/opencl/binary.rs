@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Kernel;
+use super::{Kernel, ptx};
 
 /// The stored form is this mark, the version (32 bits, little-endian), a hash of the rest, and the program as JSON.
 const MAGIC: &[u8; 12] = b"WARPLOOM-CL\0";
@@ -26,6 +26,13 @@ pub struct Executable {
     /// Self-contained, except that it may call `printf`.
     pub ptx: String,
     pub kernels: Vec<Kernel>,
+}
+
+impl Executable {
+    /// The storage that the program's variables take in the global address space.
+    pub fn global_variable_bytes(&self) -> usize {
+        self.ptx.lines().filter_map(ptx::global_variable_bytes).sum()
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

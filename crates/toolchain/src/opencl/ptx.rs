@@ -17,6 +17,14 @@ pub(super) fn restore_registers(ptx: String) -> String {
     STAND_INS.iter().fold(ptx, |ptx, (stand_in, register)| ptx.replace(stand_in, register))
 }
 
+/// The size that a line such as `.visible .global .align 4 .b8 NAME[8] = {1, 2};` defines.
+pub(super) fn global_variable_bytes(line: &str) -> Option<usize> {
+    let mut words = line.trim_start_matches(".visible ").strip_prefix(".global .align ")?.split(' ').skip(1);
+    let bits: usize = words.next()?.get(2..)?.parse().ok()?;
+    let count = words.next()?.split(['[', ']']).nth(1).map_or(Ok(1), str::parse).ok()?;
+    Some(bits / 8 * count)
+}
+
 /// A line of the build log for each function or variable that is used but not defined. clang accepts those.
 pub(super) fn undefined_symbol_errors(ptx: &str) -> String {
     let error = |symbol| {

@@ -65,6 +65,13 @@ fn kernels_that_can_tell_their_groups_are_known() {
 }
 
 #[test]
+fn global_variables_are_measured() {
+    let source = b"global short list[5] = {1}; global long *global pointer; constant int table[9] = {1, 2};
+        kernel void k(global int *p) { static global int calls; p[calls++] = table[*p]; }";
+    assert_eq!(executable(build(source, &options("-cl-std=CL3.0"))).global_variable_bytes(), 10 + 8 + 4);
+}
+
+#[test]
 fn the_log_has_the_users_line() {
     let log = failure("\u{feff}kernel void k(global int *p) {\r\n\r\n  *p = unknown;\r\n}");
     assert!(log.starts_with("program.cl:3:8: error: use of undeclared identifier 'unknown'"), "{log}");
