@@ -1,10 +1,11 @@
 //! Finds a clang that is new enough.
 
+use std::fs;
 use std::path::{Path, PathBuf};
 
 use crate::process::Command;
 use crate::stamp::Stamp;
-use crate::{Cache, Error, Key, Result};
+use crate::{Context, Error, Key, Result, Store};
 
 /// Older versions misread the LLVM IR that the vectoriser writes.
 pub(crate) const OLDEST_VERSION: u32 = 22;
@@ -20,16 +21,16 @@ pub struct Clang {
 }
 
 impl Clang {
-    /// The clang that `WARPLOOM_CLANG` names, or else the first usable one. With a warm cache, nothing is started.
-    pub fn find(cache: &Cache) -> Result<Self> {
+    /// The clang that `WARPLOOM_CLANG` names, or else the first usable one. Only its first use starts it.
+    pub fn find(store: &Store) -> Result<Self> {
         let Some(name) = std::env::var_os("WARPLOOM_CLANG").filter(|name| !name.is_empty()) else {
             let mut candidates = NAMES.iter().flat_map(|name| on_search_path(Path::new(name)));
-            return candidates.find_map(|path| Self::examine(&path, cache).ok()).ok_or(Error::NoClang);
+            return candidates.find_map(|path| Self::examine(&path, store).ok()).ok_or(Error::NoClang);
         };
         let named = PathBuf::from(name);
         let bare = named.components().count() == 1;
         let path = bare.then(|| on_search_path(&named).next()).flatten().unwrap_or_else(|| named.clone());
-        Self::examine(&path, cache).map_err(|reason| Error::UnusableClang { path: named, reason })
+        Self::examine(&path, store).map_err(|reason| Error::UnusableClang { path: named, reason })
     }
 
     /// Changes when clang is replaced or upgraded.
@@ -46,22 +47,29 @@ impl Clang {
     }
 
     /// On failure, gives the end of a sentence that says why `path` is of no use.
-    fn examine(path: &Path, cache: &Cache) -> std::result::Result<Self, String> {
+    fn examine(path: &Path, store: &Store) -> std::result::Result<Self, String> {
         let unreadable = |cause| format!("cannot be read: {cause}");
         let path = std::path::absolute(path).map_err(unreadable)?;
         let identity = Key::new("clang").with(Stamp::of(&path).map_err(unreadable)?.key);
         let clang = Self { path, identity };
-        let banner = cache.get_or_make(identity, || clang.command().arg("--version").run().map(|run| run.stdout));
-        let banner = banner.map_err(|failure| format!("does not run ({failure})"))?;
+        let banner = clang.banner(store).map_err(|failure| format!("does not run ({failure})"))?;
         match major_version(&String::from_utf8_lossy(&banner)) {
             Some(OLDEST_VERSION..) => Ok(clang),
             Some(version) => Err(format!("is clang {version}")),
             None => Err("is not clang".to_owned()),
         }
     }
+
+    fn banner(&self, store: &Store) -> Result<Vec<u8>> {
+        const FILE: &str = "version.txt";
+        let folder = store.item("clang", self.identity, |folder| {
+            fs::write(folder.join(FILE), self.command().arg("--version").run()?.stdout).on_path("write to", folder)
+        })?;
+        fs::read(folder.join(FILE)).on_path("read from", &folder)
+    }
 }
 
-fn on_search_path(name: &Path) -> impl Iterator<Item = PathBuf> {
+pub(crate) fn on_search_path(name: &Path) -> impl Iterator<Item = PathBuf> {
     let listed: Vec<_> = std::env::split_paths(&std::env::var_os("PATH").unwrap_or_default()).collect();
     let folders = listed.into_iter().filter(|folder| folder.is_absolute()).chain(SYSTEM_FOLDERS.map(PathBuf::from));
     folders.map(move |folder| folder.join(name)).filter(|path| path.is_file())

@@ -17,6 +17,11 @@ pub enum Error {
         path.display()
     )]
     UnusableClang { path: PathBuf, reason: String },
+    #[error("found no {}. Install the system's C++ toolchain with:\n    {INSTALL_LINE}", .0.display())]
+    NoHostTool(PathBuf),
+    /// The input asks for something that cannot be done.
+    #[error("{0}")]
+    Refused(String),
     /// clang ran and refused its input. `log` is all that it wrote to stderr.
     #[error("{}", log.trim_end())]
     Compile { log: String },

@@ -13,6 +13,7 @@ mod key;
 mod native;
 pub mod opencl;
 mod process;
+pub mod program;
 mod stamp;
 pub mod store;
 
@@ -39,8 +40,8 @@ impl Toolchain {
     /// The toolchain that the environment names at the first call.
     pub fn get() -> Result<&'static Self> {
         static FOUND: LazyLock<Result<Toolchain>> = LazyLock::new(|| {
-            let cache = Cache::open();
-            Ok(Toolchain { clang: Clang::find(&cache)?, cache, store: Store::open() })
+            let store = Store::open();
+            Ok(Toolchain { clang: Clang::find(&store)?, cache: Cache::open(), store })
         });
         FOUND.as_ref().map_err(Error::clone)
     }

@@ -27,15 +27,21 @@ impl Stamp {
 
 /// The library or executable that holds this code.
 pub(crate) fn own_file() -> Option<PathBuf> {
-    let mut found = std::mem::MaybeUninit::<libc::Dl_info>::uninit();
-    // SAFETY: `dladdr` fills `found` when it returns non-zero, and the name lives as long as this code is loaded.
-    let name = unsafe {
-        if libc::dladdr(own_file as *const libc::c_void, found.as_mut_ptr()) == 0 {
-            return None;
-        }
-        CStr::from_ptr(found.assume_init().dli_fname)
-    };
-    Path::new(OsStr::from_bytes(name.to_bytes())).canonicalize().or_else(|_| std::env::current_exe()).ok()
+    let own = loaded_object(own_file as *const libc::c_void)?;
+    // SAFETY: `getauxval` has no preconditions.
+    let executable = loaded_object(unsafe { libc::getauxval(libc::AT_PHDR) } as *const libc::c_void)?;
+    if own.dli_fbase == executable.dli_fbase {
+        return std::env::current_exe().ok();
+    }
+    // SAFETY: the loader keeps the name for as long as this code is loaded.
+    let name = unsafe { CStr::from_ptr(own.dli_fname) };
+    Path::new(OsStr::from_bytes(name.to_bytes())).canonicalize().ok()
+}
+
+fn loaded_object(address: *const libc::c_void) -> Option<libc::Dl_info> {
+    let mut found = std::mem::MaybeUninit::uninit();
+    // SAFETY: `dladdr` takes any address, and fills `found` when it returns non-zero.
+    unsafe { (libc::dladdr(address, found.as_mut_ptr()) != 0).then(|| found.assume_init()) }
 }
 
 /// Differs between any two builds of Warploom. It belongs in the key of whatever Warploom's own code generates.

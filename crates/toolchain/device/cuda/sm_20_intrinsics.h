@@ -1,0 +1,2 @@
+/* Programs include this name. Every CUDA file has its declarations already. */
+#include "cuda_runtime.h"

@@ -1,0 +1,75 @@
+//! Edits clang's unoptimised LLVM IR, so that the PTX is what NVIDIA's compiler would give.
+//!
+//! - A copy of a `float4` is one access of 16 bytes. clang splits it, which hides misalignment and slows a GPU.
+//! - Device functions belong to their file. Unused ones then go, with their calls to functions that nobody defines.
+
+use std::fmt::Write;
+
+const COPY: &str = "@llvm.memcpy.p0.p0.i64(";
+const VECTOR_BYTES: usize = 16;
+/// Longer copies are left to clang.
+const MOST_VECTORS: usize = 4;
+
+pub(super) fn rewrite(module: &str) -> String {
+    let mut text = String::with_capacity(module.len());
+    for line in module.split_inclusive('\n') {
+        if let Some(vectors) = vectors_copied(line) {
+            text += &line.replacen(COPY, &format!("@__warploom_copy_{vectors}("), 1);
+        } else if is_exported_function(line) {
+            text += &line.replacen("dso_local", "internal", 1);
+        } else {
+            text += line;
+        }
+    }
+    text.extend((1..=MOST_VECTORS).map(copy_function));
+    text
+}
+
+fn is_exported_function(line: &str) -> bool {
+    line.starts_with("define dso_local ") && !line.starts_with("define dso_local ptx_kernel ")
+}
+
+/// The length of the copy that `line` makes, if it is short, aligned at both ends and not volatile.
+fn vectors_copied(line: &str) -> Option<usize> {
+    let arguments = line.strip_prefix("  call void ")?.strip_prefix(COPY)?;
+    let (pointers, bytes) = arguments.split_once(", i1 false)")?.0.rsplit_once(", i64 ")?;
+    let bytes: usize = bytes.parse().ok()?;
+    let alignments = pointers.split("ptr align ").skip(1).filter_map(|rest| rest.split(' ').next()?.parse().ok());
+    let aligned = alignments.filter(|alignment: &usize| *alignment >= VECTOR_BYTES).count() == 2;
+    Some(bytes / VECTOR_BYTES)
+        .filter(|vectors| aligned && bytes.is_multiple_of(VECTOR_BYTES) && (1..=MOST_VECTORS).contains(vectors))
+}
+
+/// Takes the arguments of `llvm.memcpy`.
+fn copy_function(vectors: usize) -> String {
+    let mut text =
+        format!("\ndefine internal void @__warploom_copy_{vectors}(ptr %to, ptr %from, i64, i1) alwaysinline {{\n");
+    for index in 0..vectors {
+        _ = write!(
+            text,
+            "  %from{index} = getelementptr inbounds <4 x i32>, ptr %from, i64 {index}\n  \
+               %to{index} = getelementptr inbounds <4 x i32>, ptr %to, i64 {index}\n  \
+               %value{index} = load <4 x i32>, ptr %from{index}, align 16\n  \
+               store <4 x i32> %value{index}, ptr %to{index}, align 16\n"
+        );
+    }
+    text + "  ret void\n}\n"
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_short_aligned_copies_become_vectors() {
+        let copy = |arguments: &str| vectors_copied(&format!("  call void {COPY}{arguments}), !dbg !7\n"));
+        assert_eq!(copy("ptr align 16 %1, ptr align 32 %2, i64 32, i1 false"), Some(2));
+        let element = "getelementptr inbounds ([4 x %struct.float4], ptr @table, i64 0, i64 1)";
+        assert_eq!(copy(&format!("ptr align 16 %1, ptr align 16 {element}, i64 16, i1 false")), Some(1));
+        assert_eq!(copy("ptr align 16 %1, ptr align 8 %2, i64 16, i1 false"), None);
+        assert_eq!(copy("ptr align 16 %1, ptr align 16 %2, i64 16, i1 true"), None);
+        assert_eq!(copy("ptr align 16 %1, ptr align 16 %2, i64 24, i1 false"), None);
+        assert_eq!(copy("ptr align 16 %1, ptr align 16 %2, i64 4096, i1 false"), None);
+        assert_eq!(copy("ptr align 16 %1, ptr align 16 %2, i64 %3, i1 false"), None);
+    }
+}

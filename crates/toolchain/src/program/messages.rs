@@ -1,0 +1,105 @@
+//! Tidies what compilers say.
+
+/// What to add when a log holds a certain text.
+const ADVICE: &[(&[&str], &str)] = &[
+    (
+        &["'omp.h' file not found", "-Wsource-uses-openmp"],
+        "OpenMP in a CUDA file needs clang's own library: sudo apt install libomp-22-dev",
+    ),
+    (
+        &["CL/cl.h' file", "CL/cl.h: No such", "CL/opencl.h' file", "CL/opencl.h: No such", "cannot find -lOpenCL"],
+        "OpenCL programs need the system's headers and loader: sudo apt install ocl-icd-opencl-dev",
+    ),
+    (&["undefined reference to `clGetPlatformIDs'"], "to link an OpenCL program, add -lOpenCL"),
+    (&["undefined reference to `omp_", "undefined reference to `__kmpc_"], "to link OpenMP, add -Xcompiler -fopenmp"),
+];
+
+/// The parts of CUDA that Warploom lacks, by how the names of their headers begin.
+const ABSENT: &[(&str, &[&str])] = &[
+    ("cooperative groups", &["cooperative_groups"]),
+    ("half-precision types", &["cuda_fp16.h", "cuda_bf16.h", "cuda_fp8.h"]),
+    ("tensor-core functions", &["mma.h"]),
+    ("graphics interoperation", &["cuda_gl_interop.h", "cudaGL.h"]),
+    ("Thrust, CUB or libcu++", &["thrust/", "cub/", "cuda/"]),
+    ("cuBLAS", &["cublas"]),
+    ("cuRAND", &["curand"]),
+    ("cuFFT", &["cufft"]),
+    ("cuSPARSE", &["cusparse"]),
+    ("cuSOLVER", &["cusolver"]),
+    ("cuDNN", &["cudnn"]),
+    ("NVRTC", &["nvrtc.h"]),
+];
+
+pub(super) fn with_advice(mut log: String) -> String {
+    let mentions = |text: &&str| log.contains(text);
+    let misses = |header: &&str| {
+        let (clang, gcc) = (format!("'{header}"), format!(" {header}"));
+        log.lines().any(|line| {
+            (line.contains(&clang) && line.contains("file not found"))
+                || (line.contains(&gcc) && line.contains("No such"))
+        })
+    };
+    let remedies =
+        ADVICE.iter().filter(|(signs, _)| signs.iter().any(mentions)).map(|(_, advice)| (*advice).to_owned());
+    let absences = ABSENT.iter().filter(|(_, headers)| headers.iter().any(misses));
+    let notes: Vec<_> = remedies.chain(absences.map(|(part, _)| format!("Warploom does not provide {part}"))).collect();
+    log.extend(notes.iter().map(|note| format!("note: {note}\n")));
+    log
+}
+
+/// Joins logs, with each diagnostic once. The host and device passes mostly find the same faults.
+pub(super) fn merge<'a>(logs: impl IntoIterator<Item = &'a String>) -> String {
+    let mut seen = std::collections::HashSet::new();
+    let diagnostics = logs.into_iter().flat_map(|log| split(log));
+    diagnostics.filter(|diagnostic| seen.insert(diagnostic.heading)).flat_map(|diagnostic| diagnostic.lines).collect()
+}
+
+/// An error or a warning, with the lines that lead to it and its notes.
+#[derive(Default)]
+struct Diagnostic<'a> {
+    heading: &'a str,
+    lines: Vec<&'a str>,
+}
+
+fn split(log: &str) -> Vec<Diagnostic<'_>> {
+    let mut diagnostics: Vec<Diagnostic> = Vec::new();
+    let mut include_stack = Vec::new();
+    for line in log.split_inclusive('\n').filter(|line| !line.contains(" generated when compiling for ")) {
+        // Colour codes may come first, and quoted source is indented.
+        let text = line.trim_start_matches("\x1b[0m");
+        if text.starts_with("In file included from ") {
+            include_stack.push(line);
+            continue;
+        }
+        let is_heading = !text.starts_with(' ') && (text.contains("error: ") || text.contains("warning: "));
+        if is_heading || diagnostics.is_empty() {
+            diagnostics.push(Diagnostic { heading: text, ..Diagnostic::default() });
+        }
+        if let Some(current) = diagnostics.last_mut() {
+            current.lines.extend(include_stack.drain(..).chain([line]));
+        }
+    }
+    diagnostics
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_diagnostic_is_kept_once_with_its_context() {
+        let shared =
+            "In file included from a.cu:1:\nb.h:2:1: error: bad\n    2 | puts(\"error: x\");\nb.h:1:1: note: here\n";
+        let device = format!("{shared}1 error generated when compiling for sm_80.\n");
+        let host = format!("a.cu:9:1: warning: odd\n{shared}1 error generated when compiling for host.\n");
+        assert_eq!(merge([&device, &host]), format!("{shared}a.cu:9:1: warning: odd\n"));
+    }
+
+    #[test]
+    fn a_missing_library_is_named() {
+        let advised = with_advice("a.cu:1:10: fatal error: 'cublas_v2.h' file not found\n".to_owned());
+        assert!(advised.ends_with("\nnote: Warploom does not provide cuBLAS\n"));
+        let unrelated = "a.cu:1:10: fatal error: 'mine.h' file not found\n";
+        assert_eq!(with_advice(unrelated.to_owned()), unrelated);
+    }
+}
