@@ -24,7 +24,7 @@ pub fn create_with_properties(
     size: u64,
     host: *mut c_void,
 ) -> Result<Arc<Memory>> {
-    let properties = check_properties(properties)?;
+    let properties = check_properties(properties, &[CL_MEM_DEVICE_PRIVATE_ADDRESS_EXT])?;
     check_flags(flags)?;
     require((1..=context.max_allocation()).contains(&size), CL_INVALID_BUFFER_SIZE)?;
     let storage = match check_host_pointer(flags, host)? {

@@ -6,6 +6,7 @@ use std::{mem, ptr};
 
 use opencl_sys::cl_function_types::clGetKernelSuggestedLocalWorkSize_t;
 use opencl_sys::cl_icd::cl_icd_dispatch;
+use opencl_sys::clSetKernelArgDevicePointerEXT_t;
 
 use super::arguments::In;
 use super::entry::{creates, enqueues, maps, query, status, value};
@@ -172,6 +173,7 @@ pub static TABLE: cl_icd_dispatch = cl_icd_dispatch {
 };
 
 const SUGGEST_LOCAL_SIZE: clGetKernelSuggestedLocalWorkSize_t = status(launch::suggest_local_size);
+const SET_ADDRESS_ARGUMENT: clSetKernelArgDevicePointerEXT_t = status(kernel::set_address_argument);
 
 /// The address of an extension's function, or null.
 pub fn function_named(name: &[u8]) -> *mut c_void {
@@ -182,6 +184,7 @@ pub fn function_named(name: &[u8]) -> *mut c_void {
         b"clCreateCommandQueueWithPropertiesKHR" => TABLE.clCreateCommandQueueWithProperties.map(|entry| entry as _),
         b"clGetKernelSubGroupInfoKHR" => TABLE.clGetKernelSubGroupInfoKHR.map(|entry| entry as _),
         b"clGetKernelSuggestedLocalWorkSizeKHR" => SUGGEST_LOCAL_SIZE.map(|entry| entry as _),
+        b"clSetKernelArgDevicePointerEXT" => SET_ADDRESS_ARGUMENT.map(|entry| entry as _),
         _ => None,
     };
     address.unwrap_or(ptr::null_mut())

@@ -35,7 +35,7 @@ pub fn create_with_properties(
     description: In<cl_image_desc>,
     host: *mut c_void,
 ) -> Result<Arc<Memory>> {
-    let request = Request { context, properties: check_properties(properties)?, flags, host };
+    let request = Request { context, properties: check_properties(properties, &[])?, flags, host };
     request.fulfil(format, description.read())
 }
 

@@ -82,17 +82,23 @@ fn sampler_value(kernel: &Kernel, handle: cl_sampler) -> Result<Value> {
 }
 
 pub fn set_svm_argument(kernel: Arc<Kernel>, index: cl_uint, pointer: *const c_void) -> Result {
+    set_address_argument(kernel, index, pointer as Address)
+}
+
+pub fn set_address_argument(kernel: Arc<Kernel>, index: cl_uint, address: Address) -> Result {
     let kind = argument(&kernel, index)?.kind;
     require(matches!(kind, ArgumentKind::GlobalPointer | ArgumentKind::ConstantPointer), CL_INVALID_ARG_VALUE)?;
-    kernel.set_argument(index as usize, Value::word(pointer as Address));
+    kernel.set_argument(index as usize, Value::word(address));
     Ok(())
 }
 
-/// Kernels reach all shared memory without being told of it, so this only checks its arguments.
+/// Kernels reach all memory without being told of it, so this only checks its arguments.
 pub fn set_execution_info(kernel: Arc<Kernel>, name: cl_kernel_exec_info, size: usize, value: In<c_void>) -> Result {
     require(!value.is_null(), CL_INVALID_VALUE)?;
     match name {
-        CL_KERNEL_EXEC_INFO_SVM_PTRS => require(size.is_multiple_of(size_of::<Address>()), CL_INVALID_VALUE),
+        CL_KERNEL_EXEC_INFO_SVM_PTRS | CL_KERNEL_EXEC_INFO_DEVICE_PTRS_EXT => {
+            require(size.is_multiple_of(size_of::<Address>()), CL_INVALID_VALUE)
+        }
         CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM => {
             require(size == size_of::<cl_bool>(), CL_INVALID_VALUE)?;
             let possible = value.cast().read() == Some(CL_FALSE) || kernel.program.context.shares_host_memory();

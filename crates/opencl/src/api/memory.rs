@@ -6,7 +6,7 @@ use std::sync::Arc;
 use opencl_sys::*;
 use warploom_runtime::{Address, Copy3d, Pitched};
 
-use super::arguments::{HostAddress, In, Notify, UserData, objects};
+use super::arguments::{HostAddress, In, Notify, UserData, objects, pairs};
 use super::info::{Answer, Info};
 use crate::error::{Result, require};
 use crate::objects::handle::Object;
@@ -33,10 +33,11 @@ pub fn check_host_pointer(flags: cl_mem_flags, host: *mut c_void) -> Result<Opti
     Ok(needed.then_some(host as Address))
 }
 
-/// No property of memory objects is supported, so the list is absent or empty.
-pub fn check_properties(properties: In<cl_mem_properties>) -> Result<Vec<cl_mem_properties>> {
-    require(properties.read().unwrap_or(0) == 0, CL_INVALID_PROPERTY)?;
-    Ok(Vec::from_iter(properties.read()))
+/// The property list of a new object. It may name the `switches`, each with a `cl_bool`.
+pub fn check_properties(list: In<cl_mem_properties>, switches: &[cl_mem_properties]) -> Result<Vec<cl_mem_properties>> {
+    let list = list.properties(CL_INVALID_PROPERTY)?;
+    require(pairs(&list).all(|(name, value)| switches.contains(&name) && value <= 1), CL_INVALID_PROPERTY)?;
+    Ok(list)
 }
 
 /// The flags of an object that is made from `parent`. They may narrow its access, and inherit what they leave out.
@@ -138,9 +139,18 @@ pub fn get_info(memory: Arc<Memory>, name: cl_mem_info) -> Result<Info> {
         CL_MEM_USES_SVM_POINTER => {
             storage.host.and_then(|host| memory.context.shared_bytes_from(host)).is_some().info()
         }
+        CL_MEM_DEVICE_ADDRESS_EXT => device_addresses(&memory)?.info(),
         CL_MEM_PROPERTIES => memory.properties.info(),
         _ => return Err(CL_INVALID_VALUE),
     })
+}
+
+/// A buffer's address on each device, for a program that said at its creation that it would ask.
+fn device_addresses(memory: &Memory) -> Result<Vec<Address>> {
+    let whole = memory.storage.parent.as_deref().unwrap_or(memory);
+    let announced = pairs(&whole.properties).any(|pair| pair == (CL_MEM_DEVICE_PRIVATE_ADDRESS_EXT, 1));
+    require(announced && memory.image.is_none(), CL_INVALID_OPERATION)?;
+    Ok(vec![memory.storage.address; memory.context.devices.len()])
 }
 
 pub fn set_destructor_callback(memory: Arc<Memory>, callback: Notify, data: UserData) -> Result {

@@ -18,6 +18,7 @@ pub const NUMERIC_VERSION: cl_version = version(3, 0);
 
 /// The extensions that leave the kernel language as it is.
 const API_EXTENSIONS: &[&str] = &[
+    "cl_ext_buffer_device_address",
     "cl_khr_create_command_queue",
     "cl_khr_device_uuid",
     "cl_khr_extended_versioning",

@@ -52,8 +52,8 @@ impl Build {
         Self { status: CL_BUILD_NONE, options: String::new(), log: String::new(), binary, module: None }
     }
 
-    pub fn global_variable_bytes(&self) -> u64 {
-        self.loaded().map_or(0, |(_executable, _)| 0)
+    pub fn global_variable_bytes(&self) -> usize {
+        self.loaded().map_or(0, |(executable, _)| executable.global_variable_bytes())
     }
 
     /// The executable, once kernels can be made from it.
