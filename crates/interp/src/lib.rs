@@ -1,1 +1,26 @@
-//! The interpreter, which runs every kernel.
+//! The interpreter, which runs every kernel, and the [`services`] that both engines ask of the host.
+//!
+//! A kernel is decoded once into a [`Program`]. An [`Interpreter`] then runs it a warp at a time. Each lane has its own
+//! position and call stack. The earliest lanes run first, which brings lanes together again after any branch. A loop
+//! that goes on for long yields to the other lanes, then to other warps, then to other blocks, so a thread that waits
+//! for another never keeps it from running.
+
+mod block;
+mod exchange;
+mod execute;
+mod fault;
+mod formulas;
+mod frames;
+mod interpreter;
+mod launch;
+mod memory;
+mod program;
+mod progress;
+mod registers;
+pub mod services;
+mod warp;
+
+pub use fault::{Fault, FaultKind, Place};
+pub use interpreter::Interpreter;
+pub use launch::{Launch, Supervisor};
+pub use program::Program;
