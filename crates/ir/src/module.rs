@@ -67,6 +67,8 @@ pub struct KernelParam {
     /// The address in [`Space::Param`].
     pub offset: u32,
     pub bytes: u32,
+    /// Declared with `.ptr`.
+    pub is_pointer: bool,
 }
 
 /// A function that the host can launch. It has no parameters of its own, and loads them from [`Space::Param`].

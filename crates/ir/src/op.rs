@@ -29,6 +29,7 @@ named! {
 }
 
 impl Type {
+    #[inline]
     pub fn bits(self) -> u32 {
         match self {
             Type::I1 => 1,
@@ -43,15 +44,18 @@ impl Type {
         Type::ALL.iter().copied().find(|ty| ty.bits() == bits)
     }
 
+    #[inline]
     pub fn bytes(self) -> u32 {
         self.bits().div_ceil(8)
     }
 
     /// All of the type's bits set.
+    #[inline]
     pub fn mask(self) -> u64 {
         u64::MAX >> (64 - self.bits())
     }
 
+    #[inline]
     pub fn sign_extend(self, bits: u64) -> i64 {
         let unused = 64 - self.bits();
         (bits << unused) as i64 >> unused
@@ -262,6 +266,24 @@ named! {
         Free = "free",
         /// `(message, file, line: i32, function, character size: i64)`; ends the launch.
         AssertFail = "__assertfail",
+    }
+}
+
+impl Service {
+    pub fn params(self) -> &'static [Type] {
+        match self {
+            Service::Printf | Service::OpenClPrintf => &[Type::I64, Type::I64],
+            Service::Malloc | Service::Free => &[Type::I64],
+            Service::AssertFail => &[Type::I64, Type::I64, Type::I32, Type::I64, Type::I64],
+        }
+    }
+
+    pub fn results(self) -> &'static [Type] {
+        match self {
+            Service::Printf | Service::OpenClPrintf => &[Type::I32],
+            Service::Malloc => &[Type::I64],
+            Service::Free | Service::AssertFail => &[],
+        }
     }
 }
 

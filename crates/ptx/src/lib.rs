@@ -1,1 +1,35 @@
-//! The PTX front end.
+//! The PTX front end: from the text that clang or nvcc writes to a [`Module`].
+//!
+//! Malformed text is an [`Error`]. Valid PTX that Warploom cannot run is not: it sets the
+//! [refusal](warploom_ir::Function::refusal) of its function, and the module's other kernels still work.
+//!
+//! `lexer` and `parser` give the `ast`. `lower` turns its declarations into symbols and walks its bodies, and
+//! `instructions` expands each instruction into the few operations of the IR, written with `emit`.
+
+mod ast;
+mod emit;
+mod error;
+mod instructions;
+mod lexer;
+mod lower;
+mod parser;
+mod scalar;
+
+use warploom_ir::Module;
+
+pub use error::Error;
+use parser::Bodies;
+
+pub fn parse(text: &str) -> Result<Module, Error> {
+    translate(text, Bodies::Keep)
+}
+
+/// Gives only the kernels with their parameters, and the variables outside functions. Every body is left empty.
+pub fn parse_declarations(text: &str) -> Result<Module, Error> {
+    translate(text, Bodies::Skip)
+}
+
+fn translate(text: &str, bodies: Bodies) -> Result<Module, Error> {
+    let text = text.trim_start_matches('\u{feff}').trim_end_matches('\0');
+    parser::parse(text, bodies).and_then(|source| lower::lower(text, &source)).map_err(|flaw| flaw.locate(text))
+}
