@@ -4,7 +4,7 @@ use cranelift_entity::{PrimaryMap, entity_impl};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use crate::{Location, Op, Refusal, Type};
+use crate::{BinaryOp, Location, Op, Refusal, Type};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Value(u32);
@@ -216,6 +216,14 @@ impl Function {
         Some((data.op, &data.args))
     }
 
+    /// `x` and `c`, if the value is `x op c` with a constant `c`.
+    pub fn with_constant(&self, op: BinaryOp, value: Value) -> Option<(Value, u64)> {
+        match self.expression(value)? {
+            (Op::Binary(found), &[x, c]) if found == op => Some((x, self.as_constant(c)?)),
+            _ => None,
+        }
+    }
+
     pub fn successors(&self, block: Block) -> impl Iterator<Item = Block> + '_ {
         self.blocks[block].terminator.edges().iter().map(|edge| edge.target)
     }
@@ -232,6 +240,18 @@ impl Function {
             }
             block.terminator.map_uses(&mut map);
         }
+    }
+
+    /// Like [`Function::map_uses`] for one block, where `map` may add values to the function.
+    pub fn map_block_uses(&mut self, block: Block, mut map: impl FnMut(&mut Function, Value) -> Value) {
+        for inst in self.blocks[block].insts.clone() {
+            for index in 0..self.insts[inst].args.len() {
+                self.insts[inst].args[index] = map(self, self.insts[inst].args[index]);
+            }
+        }
+        let mut terminator = std::mem::take(&mut self.blocks[block].terminator);
+        terminator.map_uses(|value| map(self, value));
+        self.blocks[block].terminator = terminator;
     }
 
     /// Moves the block's instructions from `at` on, and its terminator, to a new block. The old one then traps.

@@ -22,3 +22,9 @@ pub use function::*;
 pub use module::*;
 pub use op::*;
 pub use ssa::{SsaBuilder, Var};
+
+pub fn set_of<E: EntityRef>(entities: impl IntoIterator<Item = E>) -> cranelift_entity::EntitySet<E> {
+    let mut set = cranelift_entity::EntitySet::new();
+    set.extend(entities);
+    set
+}
