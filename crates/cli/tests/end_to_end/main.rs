@@ -1,0 +1,10 @@
+//! Tests that use the `warploom` executable as a user does.
+
+mod cache;
+mod compile_errors;
+mod compiler;
+mod examples;
+mod faults;
+mod harness;
+mod programs;
+mod running;
