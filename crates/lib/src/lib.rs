@@ -1,6 +1,7 @@
 //! The one shared library. It exports every API, and gives them all the devices that the user has chosen.
 
 mod listing;
+mod opencl;
 
 use std::sync::{Arc, LazyLock};
 

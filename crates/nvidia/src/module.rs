@@ -7,11 +7,11 @@ use std::sync::atomic::{AtomicU32, Ordering};
 
 use parking_lot::Mutex;
 use warploom_runtime::{Address, Allocation, Capability, Error, Kernel, KernelInfo, MemoryKind, Module};
-use warploom_runtime::{ModuleSource, Result, Variable};
+use warploom_runtime::{ModuleSource, Parameter, Result, Variable};
 
 use crate::driver::{CUfunction, CUmodule, NOT_FOUND, output};
 use crate::info::text_before_nul;
-use crate::ptx::{Ptx, Signature};
+use crate::ptx::Ptx;
 use crate::session::{PORTABLE_AND_MAPPED, Session};
 
 /// `CU_JIT_ERROR_LOG_BUFFER` and its size.
@@ -31,7 +31,8 @@ mod attribute {
 
 pub struct GpuModule {
     code: Arc<Code>,
-    signatures: HashMap<String, Signature>,
+    /// As far as the PTX tells, by name.
+    kernels: HashMap<String, KernelInfo>,
     storage: Vec<(String, Address)>,
 }
 
@@ -48,7 +49,7 @@ impl GpuModule {
         let ptx = Ptx::scan(&source.ptx);
         let handle = compile(&session, &ptx.adapted(&source.storage, session.watchdog()?, capability))?;
         let code = Arc::new(Code { session, handle, variables: Mutex::default() });
-        let module = Self { code, signatures: ptx.signatures(), storage: source.storage.clone() };
+        let module = Self { code, kernels: declared_kernels(&source.ptx)?, storage: source.storage.clone() };
         module.storage.iter().try_for_each(|(name, _)| module.map_storage(name))?;
         Ok(module)
     }
@@ -62,6 +63,19 @@ impl GpuModule {
             other => other,
         }
     }
+}
+
+/// Only recent drivers tell the layout of a kernel's parameters.
+fn declared_kernels(ptx: &str) -> Result<HashMap<String, KernelInfo>> {
+    let module = warploom_ptx::parse_declarations(ptx).map_err(|error| Error::InvalidModule(error.to_string()))?;
+    let kernels = module.kernels.iter().map(|kernel| {
+        let name = module.functions[kernel.function].name.clone();
+        let parameters =
+            kernel.params.iter().map(|at| Parameter { offset: at.offset as usize, size: at.bytes as usize });
+        let (parameters, required_block) = (parameters.collect(), kernel.required_block);
+        (name.clone(), KernelInfo { name, parameters, required_block, ..KernelInfo::default() })
+    });
+    Ok(kernels.collect())
 }
 
 fn compile(session: &Session, ptx: &str) -> Result<CUmodule> {
@@ -95,20 +109,18 @@ fn find<T>(name: &str, lookup: impl FnOnce(&CString) -> Result<T>) -> Result<T> 
 impl Module for GpuModule {
     fn kernel(&self, name: &str) -> Result<Arc<dyn Kernel>> {
         let Code { session, handle, .. } = &*self.code;
-        let signature = self.signatures.get(name).ok_or_else(|| Error::NotFound(name.to_owned()))?;
+        let declared = self.kernels.get(name).ok_or_else(|| Error::NotFound(name.to_owned()))?;
         // SAFETY: the name is a C string.
         let function =
             find(name, |name| output(|found| unsafe { session.cuModuleGetFunction(found, *handle, name.as_ptr()) }))?;
         let ask = |attribute| output(|value| session.cuFuncGetAttribute(value, attribute, function));
         let info = KernelInfo {
-            name: name.to_owned(),
-            parameters: signature.parameters.clone(),
             static_shared_bytes: ask(attribute::SHARED_BYTES)?,
             local_bytes: ask(attribute::LOCAL_BYTES)?,
             constant_bytes: ask(attribute::CONSTANT_BYTES)?,
             registers: ask(attribute::REGISTERS)?,
             max_threads_per_block: ask(attribute::MAX_THREADS_PER_BLOCK)?,
-            required_block: signature.required_block,
+            ..declared.clone()
         };
         let dynamic_shared_limit = ask(attribute::MAX_DYNAMIC_SHARED_BYTES)?.into();
         Ok(Arc::new(GpuKernel { code: self.code.clone(), function, name: name.into(), info, dynamic_shared_limit }))

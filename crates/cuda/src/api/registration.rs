@@ -1,4 +1,6 @@
 //! What the compiler's code calls before `main`, to announce each source file's kernels and variables.
+//!
+//! Each file is announced twice, since `cuda_runtime.h` does so ahead of static constructors. The first time counts.
 
 use std::ffi::{CStr, c_char};
 use std::sync::{Arc, LazyLock};
@@ -11,8 +13,8 @@ use super::prelude::*;
 use crate::entry::call;
 use crate::registry::{self, Registration};
 
-/// Those that have begun and not ended.
-static OPEN: LazyLock<Mutex<FxHashMap<Handle, Registration>>> = LazyLock::new(Mutex::default);
+/// By the address of the file's wrapper. `None` once its registration has ended.
+static FILES: LazyLock<Mutex<FxHashMap<Handle, Option<Registration>>>> = LazyLock::new(Mutex::default);
 
 /// What the compiler puts around the embedded file.
 #[repr(C)]
@@ -24,12 +26,14 @@ struct Wrapper {
 
 #[unsafe(no_mangle)]
 unsafe extern "C" fn __cudaRegisterFatBinary(wrapper: &Wrapper) -> Handle {
-    let handle = Handle::unique();
+    let handle = Handle(std::ptr::from_ref(wrapper).addr());
     call(|| {
-        // SAFETY: the compiler embeds a whole file.
-        let ptx = unsafe { Image::from_ptr(wrapper.image) }.and_then(|image| image.ptx());
-        let ptx = ptx.map(Arc::from).map_err(|error| error.to_string());
-        OPEN.lock().insert(handle, Registration { ptx, kernels: Vec::new(), variables: Vec::new() });
+        FILES.lock().entry(handle).or_insert_with(|| {
+            // SAFETY: the compiler embeds a whole file.
+            let ptx = unsafe { Image::from_ptr(wrapper.image) }.and_then(|image| image.ptx());
+            let ptx = ptx.map(Arc::from).map_err(|error| error.to_string());
+            Some(Registration { ptx, kernels: Vec::new(), variables: Vec::new() })
+        });
         Ok(())
     });
     handle
@@ -38,9 +42,10 @@ unsafe extern "C" fn __cudaRegisterFatBinary(wrapper: &Wrapper) -> Handle {
 /// # Safety
 /// `name` ends in a NUL.
 unsafe fn declare(file: Handle, name: *const c_char, add: impl FnOnce(&mut Registration, String)) -> Result {
-    // SAFETY: the caller guarantees the name.
-    let name = unsafe { CStr::from_ptr(name) }.to_string_lossy().into_owned();
-    add(OPEN.lock().get_mut(&file).ok_or(cudaErrorInvalidResourceHandle)?, name);
+    if let Some(registration) = FILES.lock().get_mut(&file).ok_or(cudaErrorInvalidResourceHandle)? {
+        // SAFETY: the caller guarantees the name.
+        add(registration, unsafe { CStr::from_ptr(name) }.to_string_lossy().into_owned());
+    }
     Ok(())
 }
 
@@ -66,13 +71,15 @@ unsafe fn __cudaRegisterVar(
 
 #[apply(entry)]
 fn __cudaRegisterFatBinaryEnd(file: Handle) -> Result {
-    let registration = OPEN.lock().remove(&file).ok_or(cudaErrorInvalidResourceHandle)?;
-    registry::add(registration).initialise_managed_variables()
+    let registration = FILES.lock().get_mut(&file).ok_or(cudaErrorInvalidResourceHandle)?.take();
+    registration.map_or(Ok(()), |registration| registry::add(registration).initialise_managed_variables())
 }
 
 /// Keeps the file's code: exit handlers that run later may still use it.
 #[unsafe(no_mangle)]
-extern "C" fn __cudaUnregisterFatBinary(_file: Handle) {}
+extern "C" fn __cudaUnregisterFatBinary(file: Handle) {
+    FILES.lock().remove(&file);
+}
 
 /// Called by `cuda_runtime.h` before any file of the same executable or library is registered.
 #[apply(entry)]

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use warploom_runtime::{Address, Capability};
 
-use super::scan::{Function, Ptx, Statement, number};
+use super::scan::{Function, Ptx, Statement};
 
 /// Ends a thread that has spent longer than `limit` in one call of a function.
 #[derive(Clone, Copy)]
@@ -26,7 +26,6 @@ impl Ptx<'_> {
     pub fn adapted(&self, storage: &[(String, Address)], watchdog: Option<Watchdog>, capability: Capability) -> String {
         let storage: Storage = storage.iter().map(|(name, address)| (name.as_str(), *address)).collect();
         let mut edits = Vec::from_iter(self.lower_target(capability));
-        edits.extend(self.redirect_initialisers(&storage));
         for function in &self.functions {
             if let Some(watchdog) = watchdog {
                 self.watch_loops(function, watchdog, &mut edits);
@@ -58,17 +57,8 @@ impl Ptx<'_> {
     fn lower_target(&self, capability: Capability) -> Option<Edit> {
         let at = self.tokens.iter().position(|token| token.text == ".target")? + 1;
         let (target, own): (u32, _) =
-            (number(self.word(at).strip_prefix("sm_")?)?, capability.major * 10 + capability.minor);
+            (self.word(at).strip_prefix("sm_")?.parse().ok()?, capability.major * 10 + capability.minor);
         (own < target).then(|| self.replace(at..at + 1, format!("sm_{own}")))
-    }
-
-    /// Another variable's initial value names a variable as `generic(name)`.
-    fn redirect_initialisers(&self, storage: &Storage) -> impl Iterator<Item = Edit> {
-        self.tokens.windows(4).enumerate().filter_map(|(at, words)| {
-            let address =
-                (words[0].text == "generic" && words[1].text == "(").then(|| storage.get(words[2].text))??;
-            Some(self.replace(at..at + 4, address.to_string()))
-        })
     }
 
     /// An instruction cannot hold a global address as a number, so each use gets a register in a scope of its own.
@@ -78,7 +68,7 @@ impl Ptx<'_> {
             let Some((at, &base)) = tokens.clone().find_map(|at| Some((at, storage.get(self.word(at))?))) else {
                 continue;
             };
-            let offset: Option<u64> = (self.word(at + 1) == "+").then(|| number(self.word(at + 2))).flatten();
+            let offset: Option<u64> = (self.word(at + 1) == "+").then(|| self.word(at + 2).parse().ok()).flatten();
             let address = base.wrapping_add(offset.unwrap_or(0));
             edits
                 .push(self.before(tokens.start, format!("{{ .reg .b64 %wl_address; mov.b64 %wl_address, {address}; ")));
@@ -98,7 +88,7 @@ impl Ptx<'_> {
              setp.gt.u64 %wl_late, %wl_word, %wl_deadline; mov.u64 %wl_word, {flag}; \
              @%wl_late st.volatile.global.u32 [%wl_word], 1; @%wl_late membar.sys; @%wl_late trap; }} "
         );
-        edits.push(self.after(function.header.end, start));
+        edits.push(self.after(function.opening_brace, start));
         let mut labels = HashSet::new();
         for statement in &function.statements {
             match statement {
@@ -123,7 +113,6 @@ mod tests {
     const MODULE: &str = "\
 .target sm_80
 .global .u32 count = 5;
-.global .u64 pointer = generic(count)+4;
 .entry kernel() {
     .loc 1 2 3
     @%p0 bra done; // bra again;
@@ -151,7 +140,6 @@ done: ret;
     fn uses_of_a_variable_go_to_its_storage() {
         let adapted = Ptx::scan(MODULE).adapted(&[("count".into(), 1000)], None, AMPERE);
         let expected = [
-            ".global .u64 pointer = 1000+4;",
             "again: { .reg .b64 %wl_address; mov.b64 %wl_address, 1008; ld.global.v2.u32 {%r0, %r1}, [%wl_address]; }",
             "{ { .reg .b64 %wl_address; mov.b64 %wl_address, 1000; mov.u64 %rd0, %wl_address; } mov.u64 %rd1, counter; }",
         ];
@@ -173,8 +161,8 @@ done: ret;
         {
             let damaged = [&MODULE[..start], &MODULE[end..]].concat();
             let ptx = Ptx::scan(&damaged);
-            assert!(ptx.signatures().len() <= 1);
-            assert!(ptx.adapted(&[("count".into(), 1 << 40)], Some(WATCHDOG), AMPERE).len() >= damaged.len() - 2);
+            let adapted = ptx.adapted(&[("count".into(), 1000)], Some(WATCHDOG), AMPERE);
+            assert_eq!(adapted.contains("ret;"), damaged.contains("ret;"));
         }
     }
 }

@@ -23,8 +23,7 @@ pub struct Ptx<'a> {
 
 /// A definition. Its parts are indices of tokens.
 pub struct Function {
-    /// From `.entry` or `.func` up to the brace that opens the body.
-    pub header: Range<usize>,
+    pub opening_brace: usize,
     pub statements: Vec<Statement>,
 }
 
@@ -43,7 +42,7 @@ impl<'a> Ptx<'a> {
             next = end;
             if ptx.word(end) == "{" {
                 let statements = ptx.body(&mut next);
-                ptx.functions.push(Function { header: start..end, statements });
+                ptx.functions.push(Function { opening_brace: end, statements });
             }
         }
         ptx
@@ -118,9 +117,4 @@ fn string_length(text: &str) -> usize {
         closes
     };
     text.bytes().skip(1).position(closes).map_or(text.len(), |inside| inside + 2)
-}
-
-/// A decimal number, as compilers write sizes and offsets.
-pub fn number<T: std::str::FromStr>(word: &str) -> Option<T> {
-    word.parse().ok()
 }

@@ -7,14 +7,25 @@
 #include "vector_functions.h"
 
 #if defined(__CUDA__) && !defined(__CUDA_ARCH__)
-/* clang registers a `__managed__` variable like any other; only its section tells it apart. */
+/* clang registers a file's kernels after its static constructors, which may launch them. So the registration is
+   also called early, by its name in the assembly; a file without kernels or variables has none. */
+__asm__(".weakref .L__wl_module_ctor, __cuda_module_ctor\n"
+        ".pushsection .data.rel.ro, \"aw\"\n"
+        ".balign 8\n"
+        "__wl_registration: .quad .L__wl_module_ctor\n"
+        ".popsection");
+
 extern "C" {
+extern void (*const __wl_registration)() __attribute__((visibility("hidden")));
+/* clang registers a `__managed__` variable like any other; only its section tells it apart. */
 extern char __start_wl_managed[] __attribute__((weak, visibility("hidden")));
 extern char __stop_wl_managed[] __attribute__((weak, visibility("hidden")));
 void __warploomRegisterManagedSection(const void *start, const void *end);
 }
-__attribute__((constructor(101))) static void __wl_announce_managed_section() {
+
+__attribute__((constructor(101))) static void __wl_register_early() {
   __warploomRegisterManagedSection(__start_wl_managed, __stop_wl_managed);
+  if (__wl_registration) __wl_registration();
 }
 #endif
 
