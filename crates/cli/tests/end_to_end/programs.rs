@@ -18,6 +18,9 @@ macro_rules! programs {
 programs! {
     atomic_functions
     integer_intrinsics
+    maths_accuracy
+    maths_intrinsics
+    maths_overloads
     nvcc_dialect
     standard_library
     vector_types
