@@ -1,1 +1,46 @@
-//! The CPU as a device.
+//! The CPU as a [`Device`].
+//!
+//! A [stream](stream) turns each command into a task for the [executor](executor), which is also the thread pool.
+//! A [launch](launch) chooses between the interpreter and [compiled code](code), and runs either under
+//! [traps](trap), on [memory](memory) that is laid out so that stray accesses fault.
+
+mod arch;
+mod code;
+mod context;
+mod device;
+mod executor;
+mod fork;
+mod kernel;
+mod launch;
+mod machine;
+mod mapping;
+mod memory;
+mod module;
+mod stream;
+mod thread;
+mod transfer;
+mod trap;
+
+use std::sync::Arc;
+
+use warploom_runtime::{Device, Result, Settings};
+
+use context::Context;
+use device::CpuDevice;
+use executor::Executor;
+
+/// The CPU as [`Settings::cpu_devices`] devices, each with its own memory and a share of the cores.
+/// No thread starts and no memory is reserved before they are used.
+pub fn devices(settings: &Settings) -> Result<Vec<Arc<dyn Device>>> {
+    let cores = settings.threads.unwrap_or_else(machine::cores);
+    let executor = Executor::new(cores);
+    let host_bytes = machine::memory_bytes();
+    let count = settings.cpu_devices;
+    let device = |index| {
+        let device_bytes = settings.memory.unwrap_or(host_bytes / u64::from(count));
+        let context = Arc::new(Context::new(settings.clone(), device_bytes, host_bytes));
+        let share = (cores / count + u32::from(index < cores % count)).max(1);
+        Arc::new(CpuDevice::new(executor, context, share)) as Arc<dyn Device>
+    };
+    Ok((0..count).map(device).collect())
+}

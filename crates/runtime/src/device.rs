@@ -50,6 +50,9 @@ pub trait Device: Send + Sync {
     /// [`reset`](Self::reset), such streams skip their commands and fail with it. Asking is cheap.
     fn sticky_fault(&self) -> Option<Error>;
 
+    /// Writes what kernels have printed so far. Synchronising a stream or the device does so too.
+    fn flush_output(&self) {}
+
     fn limit(&self, limit: Limit) -> Result<u64>;
 
     fn set_limit(&self, limit: Limit, value: u64) -> Result<()>;

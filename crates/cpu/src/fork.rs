@@ -1,0 +1,94 @@
+//! Locks that survive `fork`.
+//!
+//! Only the forking thread lives on in the child. It takes every [`Lock`] first, so that none is held by a thread
+//! that is gone, and each lock's owner says what else the child has to forget.
+
+use std::cell::RefCell;
+use std::sync::{Mutex, MutexGuard, Once, PoisonError, TryLockError};
+
+static LOCKS: Mutex<Vec<&'static dyn Registered>> = Mutex::new(Vec::new());
+
+thread_local! {
+    static HELD: RefCell<Vec<Box<dyn Held>>> = const { RefCell::new(Vec::new()) };
+}
+
+/// A mutex for state that lasts as long as the process: its memory is never freed.
+pub struct Lock<T: 'static>(&'static Inner<T>);
+
+struct Inner<T> {
+    mutex: Mutex<T>,
+    in_child: fn(&mut T),
+}
+
+impl<T: Send> Lock<T> {
+    pub fn new(value: T) -> Self {
+        Self::with_repair(value, |_| {})
+    }
+
+    /// `in_child` runs in each new child process.
+    pub fn with_repair(value: T, in_child: fn(&mut T)) -> Self {
+        static HOOKS: Once = Once::new();
+        // SAFETY: the hooks are plain functions of a library that is never unloaded.
+        HOOKS.call_once(|| _ = unsafe { libc::pthread_atfork(Some(before), Some(in_parent), Some(in_the_child)) });
+        let inner = Box::leak(Box::new(Inner { mutex: Mutex::new(value), in_child }));
+        unpoisoned(LOCKS.lock()).push(inner);
+        Self(inner)
+    }
+
+    pub fn lock(&self) -> MutexGuard<'static, T> {
+        unpoisoned(self.0.mutex.lock())
+    }
+}
+
+/// A panic has been reported where it happened; refusing all later calls would help nobody.
+pub fn unpoisoned<T>(result: Result<T, PoisonError<T>>) -> T {
+    result.unwrap_or_else(PoisonError::into_inner)
+}
+
+trait Registered: Sync {
+    fn try_hold(&'static self) -> Option<Box<dyn Held>>;
+}
+
+trait Held {
+    fn repair(&mut self);
+}
+
+impl<T: Send> Registered for Inner<T> {
+    fn try_hold(&'static self) -> Option<Box<dyn Held>> {
+        let guard = match self.mutex.try_lock() {
+            Ok(guard) => guard,
+            Err(TryLockError::Poisoned(poisoned)) => poisoned.into_inner(),
+            Err(TryLockError::WouldBlock) => return None,
+        };
+        Some(Box::new((guard, self.in_child)))
+    }
+}
+
+impl<T> Held for (MutexGuard<'static, T>, fn(&mut T)) {
+    fn repair(&mut self) {
+        self.1(&mut self.0);
+    }
+}
+
+/// Taking all locks or none needs no order among them.
+extern "C" fn before() {
+    loop {
+        let locks = unpoisoned(LOCKS.lock());
+        if let Some(mut held) = locks.iter().map(|lock| lock.try_hold()).collect::<Option<Vec<_>>>() {
+            held.push(Box::new((locks, (|_| {}) as fn(&mut _))));
+            // A thread that is past its destructors forks without the locks.
+            _ = HELD.try_with(|slot| slot.replace(held));
+            return;
+        }
+        drop(locks);
+        std::thread::yield_now();
+    }
+}
+
+extern "C" fn in_parent() {
+    _ = HELD.try_with(RefCell::take);
+}
+
+extern "C" fn in_the_child() {
+    _ = HELD.try_with(|held| held.take().iter_mut().for_each(|held| held.repair()));
+}

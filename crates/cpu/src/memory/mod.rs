@@ -1,0 +1,156 @@
+//! A device's allocations, and its share of the arena.
+
+mod arena;
+mod ranges;
+
+use std::ops::Range;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, LazyLock};
+
+use warploom_runtime::{Address, Allocation, AllocationTable, Error, MemoryKind, MemoryUsage, Result};
+
+use crate::fork::Lock;
+use crate::machine;
+use arena::Arena;
+
+/// Reserved on first use, for as much device and pinned memory as the machine could hold of each.
+static ARENA: LazyLock<Option<Shared>> = LazyLock::new(|| {
+    let arena = Arena::new(2 * machine::memory_bytes())?;
+    Some(Shared { range: arena.range(), arena: Lock::new(arena) })
+});
+
+struct Shared {
+    arena: Lock<Arena>,
+    range: Range<Address>,
+}
+
+/// The size of the largest allocation that the process has made.
+static LARGEST: AtomicU64 = AtomicU64::new(0);
+
+pub fn largest_allocation() -> u64 {
+    LARGEST.load(Ordering::Relaxed)
+}
+
+pub struct Memory {
+    book: Lock<Book>,
+}
+
+struct Book {
+    table: AllocationTable,
+    device: MemoryUsage,
+    /// Pinned memory is the host's, and does not count against the device's.
+    host: MemoryUsage,
+}
+
+impl Book {
+    fn usage_of(&mut self, kind: MemoryKind) -> &mut MemoryUsage {
+        if kind == MemoryKind::Pinned { &mut self.host } else { &mut self.device }
+    }
+}
+
+impl Memory {
+    pub fn new(device_bytes: u64, host_bytes: u64) -> Self {
+        let [device, host] = [device_bytes, host_bytes].map(|total| MemoryUsage { free: total, total });
+        Self { book: Lock::new(Book { table: AllocationTable::default(), device, host }) }
+    }
+
+    pub fn allocate(&self, kind: MemoryKind, size: u64) -> Result<Address> {
+        let size = size.max(1);
+        let shared = ARENA.as_ref().ok_or(Error::OutOfMemory)?;
+        let mut book = self.book.lock();
+        let left = book.usage_of(kind).free.checked_sub(size).ok_or(Error::OutOfMemory)?;
+        let address = shared.arena.lock().allocate(size).ok_or(Error::OutOfMemory)?;
+        LARGEST.fetch_max(size, Ordering::Relaxed);
+        book.usage_of(kind).free = left;
+        book.table.insert(Allocation { address, size, kind });
+        Ok(address)
+    }
+
+    /// Frees what the program allocated.
+    pub fn free(&self, address: Address) -> Result<()> {
+        self.free_if(address, |kind| !matches!(kind, MemoryKind::Registered | MemoryKind::Variable))
+    }
+
+    fn free_if(&self, address: Address, accept: fn(MemoryKind) -> bool) -> Result<()> {
+        let mut book = self.book.lock();
+        let freed = book.table.remove(address, accept).ok_or(Error::NotAllocated(address))?;
+        book.usage_of(freed.kind).free += freed.size;
+        ARENA.iter().for_each(|shared| shared.arena.lock().free(address));
+        Ok(())
+    }
+
+    /// Frees and unregisters all but what an [`Owned`] holds.
+    pub fn clear(&self) {
+        let all: Vec<_> = self.book.lock().table.iter().collect();
+        for Allocation { address, .. } in all {
+            // Each call refuses the kinds that are not its own.
+            let _ = self.free(address).or_else(|_| self.unregister(address));
+        }
+    }
+
+    pub fn register(&self, address: Address, size: u64) -> Result<()> {
+        if address == 0 || size == 0 || address.checked_add(size).is_none() {
+            return Err(Error::InvalidValue(format!("{size} bytes at {address:#x} are not host memory")));
+        }
+        let table = &mut self.book.lock().table;
+        if table.overlapping(address, size).is_some() {
+            return Err(Error::AlreadyRegistered(address));
+        }
+        table.insert(Allocation { address, size, kind: MemoryKind::Registered });
+        LARGEST.fetch_max(size, Ordering::Relaxed);
+        Ok(())
+    }
+
+    pub fn unregister(&self, address: Address) -> Result<()> {
+        let removed = self.book.lock().table.remove(address, |kind| kind == MemoryKind::Registered);
+        removed.map(drop).ok_or(Error::NotRegistered(address))
+    }
+
+    pub fn allocation_at(&self, address: Address) -> Option<Allocation> {
+        self.book.lock().table.containing(address)
+    }
+
+    /// The allocation whose edge is nearest to `address`.
+    pub fn allocation_near(&self, address: Address) -> Option<Allocation> {
+        let distance = |near: &Allocation| near.address.abs_diff(address).min(near.end().abs_diff(address));
+        self.book.lock().table.iter().min_by_key(distance)
+    }
+
+    /// Whether `address` is in or near memory that a GPU could reach.
+    pub fn is_reachable(&self, address: Address) -> bool {
+        ARENA.as_ref().is_some_and(|shared| shared.range.contains(&address))
+            || self.book.lock().table.overlapping(address.saturating_sub(1), 2).is_some()
+    }
+
+    pub fn usage(&self) -> MemoryUsage {
+        self.book.lock().device
+    }
+}
+
+/// Zeroed device memory that the runtime holds for itself, and that the program cannot free.
+pub struct Owned {
+    memory: Arc<Memory>,
+    address: Address,
+}
+
+impl Owned {
+    pub fn new(memory: &Arc<Memory>, size: u64) -> Result<Self> {
+        let address = memory.allocate(MemoryKind::Variable, size)?;
+        if !ARENA.iter().all(|shared| shared.arena.lock().is_zeroed(size)) {
+            // SAFETY: the allocation is new, and has this size.
+            unsafe { (address as *mut u8).write_bytes(0, size as usize) };
+        }
+        Ok(Self { address, memory: memory.clone() })
+    }
+
+    pub fn address(&self) -> Address {
+        self.address
+    }
+}
+
+impl Drop for Owned {
+    fn drop(&mut self) {
+        let freed = self.memory.free_if(self.address, |kind| kind == MemoryKind::Variable);
+        debug_assert!(freed.is_ok());
+    }
+}

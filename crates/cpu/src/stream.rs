@@ -1,0 +1,124 @@
+//! Turns commands into tasks for the executor.
+
+use std::any::Any;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use warploom_runtime::{Command, Error, Launch, LaunchLimits, Result, Stream, StreamKind, Submission};
+
+use crate::device::{Cores, LIMITS};
+use crate::executor::{Backlog, Demand, Role, Scope, StreamId, Task, Team};
+use crate::kernel::CpuKernel;
+use crate::{launch, transfer};
+
+/// OpenCL limits only the number of threads in a block, and not the shape of blocks or grids.
+const ISOLATED_LIMITS: LaunchLimits =
+    LaunchLimits { grid: [u32::MAX; 3], block: [LIMITS.threads_per_block; 3], ..LIMITS };
+
+pub struct CpuStream {
+    cores: Arc<Cores>,
+    id: StreamId,
+    is_isolated: bool,
+}
+
+impl CpuStream {
+    pub fn new(cores: Arc<Cores>, role: Role, kind: StreamKind) -> Self {
+        static STREAMS: AtomicU64 = AtomicU64::new(0);
+        let id = StreamId { device: cores.device, number: STREAMS.fetch_add(1, Ordering::Relaxed), role };
+        Self { cores, id, is_isolated: kind == StreamKind::Isolated }
+    }
+
+    fn check_fault(&self) -> Result<()> {
+        if self.is_isolated { Ok(()) } else { self.cores.context.check_fault() }
+    }
+
+    fn admit(&self, command: &Command) -> Result<Demand> {
+        self.check_fault()?;
+        Ok(match command {
+            Command::Launch(launch) => {
+                launch.check(if self.is_isolated { &ISOLATED_LIMITS } else { &LIMITS })?;
+                let kernel = kernel_of(launch)?;
+                kernel.check_supported()?;
+                if !self.is_isolated {
+                    kernel.warn_of_host_pointers(&launch.parameters, &self.cores.context.memory);
+                }
+                Demand::Computes
+            }
+            Command::Copy(copy) => transfer::demand(copy.extent),
+            Command::Fill(fill) if fill.pattern.is_empty() => {
+                return Err(Error::InvalidValue("a fill needs a pattern".into()));
+            }
+            Command::Fill(fill) => transfer::demand(fill.extent),
+            Command::Host(_) => Demand::Blocks,
+            Command::Marker | Command::Barrier => Demand::Instant,
+        })
+    }
+}
+
+impl Stream for CpuStream {
+    unsafe fn submit(&self, Submission { command, after, event, keep_alive }: Submission) -> Result<()> {
+        let demand = self.admit(&command)?;
+        let (cores, is_isolated) = (self.cores.clone(), self.is_isolated);
+        let run = Box::new(move |team: &Team| {
+            let _keep_alive = keep_alive;
+            // SAFETY: the caller of `submit` keeps the command's memory valid.
+            unsafe { if is_isolated { run_isolated(&cores, team, command) } else { run_sticky(&cores, team, command) } }
+        });
+        // An isolated stream may wait for an event that the submitting thread ends only later.
+        let backlog = if is_isolated { Backlog::Grows } else { Backlog::Waits };
+        self.cores.executor.submit(self.id, Task { after, event, demand, run }, backlog);
+        Ok(())
+    }
+
+    fn synchronize(&self) -> Result<()> {
+        self.cores.executor.wait(Scope::Stream(self.id));
+        self.cores.context.flush_output();
+        self.check_fault()
+    }
+
+    fn is_idle(&self) -> Result<bool> {
+        let is_idle = self.cores.executor.is_idle(Scope::Stream(self.id));
+        self.check_fault().map(|()| is_idle)
+    }
+}
+
+fn kernel_of(launch: &Launch) -> Result<&CpuKernel> {
+    let kernel: &dyn Any = &*launch.kernel;
+    kernel.downcast_ref().ok_or_else(|| Error::InvalidValue("the kernel belongs to another kind of device".into()))
+}
+
+/// # Safety
+/// As for [`run`].
+unsafe fn run_isolated(cores: &Cores, team: &Team, command: Command) -> Result<()> {
+    // SAFETY: by the caller's promise.
+    let outcome = unsafe { run(cores, team, command) };
+    cores.context.flush_output();
+    outcome
+}
+
+/// # Safety
+/// As for [`run`].
+unsafe fn run_sticky(cores: &Cores, team: &Team, command: Command) -> Result<()> {
+    cores.context.check_fault()?;
+    // SAFETY: by the caller's promise.
+    unsafe { run(cores, team, command) }.inspect_err(|fault| cores.context.make_sticky(fault))
+}
+
+/// # Safety
+/// The memory that the command uses is valid.
+unsafe fn run(cores: &Cores, team: &Team, command: Command) -> Result<()> {
+    // SAFETY: by the caller's promise.
+    unsafe {
+        match command {
+            Command::Launch(launch) => launch::run(&cores.context, team, cores.threads, kernel_of(&launch)?, &launch)?,
+            Command::Copy(copy) => transfer::copy(team, cores.threads, copy),
+            Command::Fill(fill) => transfer::fill(team, cores.threads, &fill),
+            Command::Host(function) => {
+                cores.context.flush_output();
+                function();
+            }
+            Command::Marker | Command::Barrier => {}
+        }
+    }
+    Ok(())
+}
