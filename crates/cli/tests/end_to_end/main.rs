@@ -6,5 +6,6 @@ mod compiler;
 mod examples;
 mod faults;
 mod harness;
+mod opencl_api;
 mod programs;
 mod running;

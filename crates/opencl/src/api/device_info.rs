@@ -147,6 +147,7 @@ fn language(_: &Device, name: cl_device_info) -> Option<Info> {
         | CL_DEVICE_WORK_GROUP_COLLECTIVE_FUNCTIONS_SUPPORT => true.info(),
         // This query gives the highest version that includes all earlier ones, which 3.0 does not.
         CL_DEVICE_OPENCL_C_VERSION => "OpenCL C 1.2 Warploom".info(),
+        CL_DEVICE_OPENCL_C_NUMERIC_VERSION_KHR => version(1, 2).info(),
         CL_DEVICE_OPENCL_C_ALL_VERSIONS => {
             Vec::from_iter(LANGUAGE_VERSIONS.iter().map(|&(major, minor)| Versioned("OpenCL C", version(major, minor))))
                 .info()

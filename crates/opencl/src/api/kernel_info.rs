@@ -30,6 +30,7 @@ pub fn get_info(kernel: Arc<Kernel>, name: cl_kernel_info) -> Result<Info> {
 
 pub fn get_argument_info(kernel: Arc<Kernel>, index: cl_uint, name: cl_kernel_arg_info) -> Result<Info> {
     let argument = argument(&kernel, index)?;
+    require(kernel.program.describes_arguments(), CL_KERNEL_ARG_INFO_NOT_AVAILABLE)?;
     Ok(match name {
         CL_KERNEL_ARG_ADDRESS_QUALIFIER => address_qualifier(argument.kind).info(),
         CL_KERNEL_ARG_ACCESS_QUALIFIER => access_qualifier(argument.kind).info(),
@@ -58,13 +59,14 @@ fn access_qualifier(kind: ArgumentKind) -> cl_kernel_arg_access_qualifier {
     }
 }
 
-fn type_qualifier(argument: &Argument) -> cl_kernel_arg_type_qualifier {
+/// A bit field in Khronos's header, though `opencl_sys` gives it 32 bits.
+fn type_qualifier(argument: &Argument) -> cl_bitfield {
     let qualifiers = [
         (argument.is_const, CL_KERNEL_ARG_TYPE_CONST),
         (argument.is_restrict, CL_KERNEL_ARG_TYPE_RESTRICT),
         (argument.is_volatile, CL_KERNEL_ARG_TYPE_VOLATILE),
     ];
-    qualifiers.into_iter().filter_map(|(present, bit)| present.then_some(bit)).sum()
+    qualifiers.into_iter().filter_map(|(present, bit)| present.then_some(cl_bitfield::from(bit))).sum()
 }
 
 fn function_on(kernel: &Kernel, device: Option<Arc<Device>>) -> Result<&Function> {

@@ -18,14 +18,14 @@ use crate::error::{Result, require};
 
 pub struct Memory {
     handle: Handle<Memory>,
-    pub context: Arc<Context>,
     pub flags: cl_mem_flags,
     pub properties: Vec<cl_mem_properties>,
     pub image: Option<Image>,
     mappings: Mutex<Vec<Mapping>>,
-    /// Before `storage`, so that a sub-buffer's end is announced before its parent's.
+    /// Before `storage` and `context`, so that an object's end is announced before theirs.
     pub destructors: Destructors,
     pub storage: Storage,
+    pub context: Arc<Context>,
 }
 object!(Memory, CL_INVALID_MEM_OBJECT);
 
@@ -96,7 +96,7 @@ impl Memory {
         image: Option<Image>,
     ) -> Arc<Self> {
         let (handle, mappings, destructors) = Default::default();
-        Arc::new(Self { handle, context, flags, properties, image, mappings, destructors, storage })
+        Arc::new(Self { handle, flags, properties, image, mappings, destructors, storage, context })
     }
 
     pub fn has(&self, flags: cl_mem_flags) -> bool {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use opencl_sys::*;
 use parking_lot::{Mutex, MutexGuard};
 use warploom_runtime::{Module, ModuleSource};
-use warploom_toolchain::opencl::{Binary, Executable};
+use warploom_toolchain::opencl::{Binary, Executable, Options, Stage};
 
 use super::context::Context;
 use super::device::{self, Device};
@@ -86,6 +86,12 @@ impl Program {
 
     pub fn build_for(&self, device: &Arc<Device>) -> Result<Build> {
         Ok(self.builds()[device::position(&self.devices, device)?].clone())
+    }
+
+    /// A build from source must ask for this. Binaries and links have lost their options, and get it regardless.
+    pub fn describes_arguments(&self) -> bool {
+        let asks = |build: &Build| Options::parse(&build.options, Stage::Build).is_ok_and(|it| it.kernel_arg_info);
+        self.source().is_none() || self.builds().iter().any(asks)
     }
 
     /// The program cannot be built again while the result lives.
