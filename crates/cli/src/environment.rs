@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::Result;
-use warploom_toolchain::{Context, Key, Store, Toolchain};
+use warploom_toolchain::{Context, Key, Store, opencl};
 
 use crate::library;
 
@@ -54,7 +54,7 @@ impl Environment {
 
 pub fn print() -> Result<()> {
     // A program that loads the driver later should not wait for the device library, nor be the first to miss clang.
-    Toolchain::get()?.math_library()?;
+    opencl::prepare()?;
     crate::print(&Environment::around(&library::unpack()?)?.script()?)
 }
 

@@ -7,5 +7,6 @@ mod examples;
 mod faults;
 mod harness;
 mod opencl_api;
+mod opencl_c;
 mod programs;
 mod running;

@@ -15,10 +15,8 @@ ENVIRONMENT_REGISTER(offset_z_high, 6);
 // Not zero where the driver covers the range in x with more than one launch.
 ENVIRONMENT_REGISTER(x_items_in_other_launches, 7);
 
-// LLVM assumes CUDA's limits for these six registers, and OpenCL may exceed them. Inline assembly would read them
+// LLVM assumes CUDA's limits for these four registers, and OpenCL may exceed them. Inline assembly would read them
 // too, but LLVM neither merges nor moves it. So spare registers stand in, and `ptx.rs` puts the real names back.
-ENVIRONMENT_REGISTER(tid_z, 26);
-ENVIRONMENT_REGISTER(ntid_z, 27);
 ENVIRONMENT_REGISTER(ctaid_y, 28);
 ENVIRONMENT_REGISTER(ctaid_z, 29);
 ENVIRONMENT_REGISTER(nctaid_y, 30);
@@ -27,8 +25,8 @@ ENVIRONMENT_REGISTER(nctaid_z, 31);
 #define SPECIAL(name) (uint) __nvvm_read_ptx_sreg_##name()
 #define BY_DIMENSION(d, x, y, z, beyond) (d == 0 ? x : d == 1 ? y : d == 2 ? z : beyond)
 
-HELPER uint local_id(uint d) { return BY_DIMENSION(d, SPECIAL(tid_x), SPECIAL(tid_y), tid_z(), 0); }
-HELPER uint local_size(uint d) { return BY_DIMENSION(d, SPECIAL(ntid_x), SPECIAL(ntid_y), ntid_z(), 1); }
+HELPER uint local_id(uint d) { return BY_DIMENSION(d, SPECIAL(tid_x), SPECIAL(tid_y), SPECIAL(tid_z), 0); }
+HELPER uint local_size(uint d) { return BY_DIMENSION(d, SPECIAL(ntid_x), SPECIAL(ntid_y), SPECIAL(ntid_z), 1); }
 HELPER uint group_id(uint d) { return BY_DIMENSION(d, SPECIAL(ctaid_x), ctaid_y(), ctaid_z(), 0); }
 HELPER uint group_count(uint d) { return BY_DIMENSION(d, SPECIAL(nctaid_x), nctaid_y(), nctaid_z(), 1); }
 

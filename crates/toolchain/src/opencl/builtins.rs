@@ -86,6 +86,11 @@ impl Parts {
         Self(distinct.into_iter().flat_map(parts_of).flatten().collect())
     }
 
+    /// Those that most programs need.
+    pub(super) fn common() -> Self {
+        Self::defining(["get_global_id", "min", "abs", "sqrt", "exp", "dot", "select", "vload4", "atomic_add"])
+    }
+
     /// A guess from the text alone. It misses a function whose name a macro puts together.
     pub(super) fn mentioned_in(text: &str) -> Self {
         let before_parentheses = text.split('(').map(str::trim_end);

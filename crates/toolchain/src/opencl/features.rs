@@ -44,7 +44,7 @@ pub const LANGUAGE_VERSIONS: &[(u32, u32)] = &[(1, 0), (1, 1), (1, 2), (3, 0)];
 /// Work-items in a sub-group. The last sub-group of a work-group may have fewer.
 pub const SUB_GROUP_SIZE: u32 = 32;
 
-/// The most work-items that the built-in functions allow in a work-group, in all and in each dimension.
+/// The most work-items that the built-in functions allow in a work-group; 64 is the most in z.
 pub const MAX_WORK_GROUP_SIZE: u32 = 1024;
 
 /// Makes clang declare the types, functions and macros of the two lists.

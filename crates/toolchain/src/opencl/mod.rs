@@ -57,6 +57,11 @@ pub struct Header<'a> {
     pub source: &'a [u8],
 }
 
+/// Compiles the common parts of the built-in library, so that no program waits for them.
+pub fn prepare() -> crate::Result<()> {
+    builtins::Parts::common().bitcode(Toolchain::get()?).map(drop)
+}
+
 /// Gives a [`Binary::Executable`].
 pub fn build(source: &[u8], options: &Options) -> Result<Built, BuildError> {
     let source = Source::new(source, &[], options);

@@ -4,9 +4,7 @@ use super::builtins::is_in_identifier;
 use super::llvm_ir::source_name;
 
 /// The registers that `device/opencl/position.h` reads in place of others.
-const STAND_INS: [(&str, &str); 6] = [
-    ("%envreg26;", "%tid.z;"),
-    ("%envreg27;", "%ntid.z;"),
+const STAND_INS: [(&str, &str); 4] = [
     ("%envreg28;", "%ctaid.y;"),
     ("%envreg29;", "%ctaid.z;"),
     ("%envreg30;", "%nctaid.y;"),

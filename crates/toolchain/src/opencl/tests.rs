@@ -98,9 +98,9 @@ fn a_warning_appears_once_although_a_pasted_name_needs_a_second_try() {
 
 #[test]
 fn cudas_limits_do_not_fold_comparisons() {
-    let source = b"kernel void k(global int *p) { *p = get_group_id(1) > 70000 && get_local_id(2) > 100; }";
+    let source = b"kernel void k(global int *p) { *p = get_group_id(1) > 70000 && get_num_groups(2) > 70000; }";
     let ptx = executable(build(source, &Options::default())).ptx;
-    assert!(ptx.contains("%ctaid.y") && ptx.contains("%tid.z") && !ptx.contains("%envreg"), "{ptx}");
+    assert!(ptx.contains("%ctaid.y") && ptx.contains("%nctaid.z") && !ptx.contains("%envreg"), "{ptx}");
 }
 
 #[test]
