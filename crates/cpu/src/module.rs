@@ -77,6 +77,7 @@ impl Variables {
             in_memory(module).partition(|(_, found)| storage.contains_key(&found.name));
         for (id, variable) in given {
             addresses[id.index()] = storage[&variable.name];
+            memory.note_lent(addresses[id.index()], variable.bytes);
         }
         if let Some((_, variable)) = own.iter().find(|(_, variable)| variable.is_extern) {
             return Err(Error::InvalidModule(format!("the variable `{}` is declared but not defined", variable.name)));

@@ -37,6 +37,8 @@ pub struct Memory {
 
 struct Book {
     table: AllocationTable,
+    /// The program's own memory that holds `__managed__` variables.
+    lent: AllocationTable,
     device: MemoryUsage,
     /// Pinned memory is the host's, and does not count against the device's.
     host: MemoryUsage,
@@ -51,7 +53,9 @@ impl Book {
 impl Memory {
     pub fn new(device_bytes: u64, host_bytes: u64) -> Self {
         let [device, host] = [device_bytes, host_bytes].map(|total| MemoryUsage { free: total, total });
-        Self { book: Lock::new(Book { table: AllocationTable::default(), device, host }) }
+        Self {
+            book: Lock::new(Book { table: AllocationTable::default(), lent: AllocationTable::default(), device, host }),
+        }
     }
 
     pub fn allocate(&self, kind: MemoryKind, size: u64) -> Result<Address> {
@@ -106,6 +110,11 @@ impl Memory {
         removed.map(drop).ok_or(Error::NotRegistered(address))
     }
 
+    /// Notes that a variable lives in the program's own memory.
+    pub fn note_lent(&self, address: Address, size: u64) {
+        self.book.lock().lent.insert(Allocation { address, size, kind: MemoryKind::Variable });
+    }
+
     pub fn allocation_at(&self, address: Address) -> Option<Allocation> {
         self.book.lock().table.containing(address)
     }
@@ -118,8 +127,12 @@ impl Memory {
 
     /// Whether `address` is in or near memory that a GPU could reach.
     pub fn is_reachable(&self, address: Address) -> bool {
-        ARENA.as_ref().is_some_and(|shared| shared.range.contains(&address))
-            || self.book.lock().table.overlapping(address.saturating_sub(1), 2).is_some()
+        if ARENA.as_ref().is_some_and(|shared| shared.range.contains(&address)) {
+            return true;
+        }
+        // A pointer just past the end is a proper argument.
+        let book = self.book.lock();
+        [&book.table, &book.lent].iter().any(|table| table.overlapping(address.saturating_sub(1), 2).is_some())
     }
 
     pub fn usage(&self) -> MemoryUsage {

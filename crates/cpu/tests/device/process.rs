@@ -135,6 +135,10 @@ fn a_fault_on_all_cores_and_a_host_pointer_each_get_one_line() {
     let lines = messages("", || {
         let bench = Bench::with_engine(Some(Engine::Compiled));
         let (stream, host) = (bench.device.default_stream(), AtomicU64::new(0));
+        let managed = AtomicU64::new(0);
+        let source = ModuleSource { storage: vec![("managed".into(), address(&managed))], ..ModuleSource::new(PTX) };
+        bench.device.load_module(source).unwrap();
+        submit(&stream, bench.launch("count", [1, 1], &[address(&managed), 1]));
         (1..=3).for_each(|digit| drop(submit(&stream, bench.append(&host, digit))));
         submit(&stream, bench.launch("count", [1000, 64], &[0, 1]));
         assert!(stream.synchronize().is_err());
