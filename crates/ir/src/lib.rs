@@ -15,6 +15,8 @@ mod op;
 pub mod passes;
 mod soft_float;
 mod ssa;
+mod text;
+mod verify;
 
 pub use builder::Builder;
 pub use cranelift_entity::{EntityRef, PrimaryMap, SecondaryMap};
@@ -22,6 +24,8 @@ pub use function::*;
 pub use module::*;
 pub use op::*;
 pub use ssa::{SsaBuilder, Var};
+pub use text::ParseError;
+pub use verify::{VerifyError, verify, verify_function};
 
 pub fn set_of<E: EntityRef>(entities: impl IntoIterator<Item = E>) -> cranelift_entity::EntitySet<E> {
     let mut set = cranelift_entity::EntitySet::new();

@@ -48,6 +48,7 @@ pub fn lower<'a>(
     }
     let mut function = body.emit.finish();
     passes::remove_dead_code(&mut function);
+    passes::promote(&mut function);
     function.refusal = body.refusal;
     Ok(function)
 }
