@@ -8,7 +8,7 @@ pub const ENTRY_SYMBOL: &str = "warploom_kernel";
 /// Runs `count` blocks in turn, from the one with the linear index `first` (x runs fastest).
 pub type Entry = unsafe extern "C" fn(context: *const Context, first: u64, count: u64) -> Status;
 
-/// Compiled code may read, and write back unchanged, this many bytes before and after shared memory and scratch.
+/// Compiled code may read and write this many bytes before and after shared memory and scratch.
 pub const SLACK_BYTES: usize = 4096;
 
 /// Shared memory and scratch start at a multiple of this.

@@ -1,6 +1,17 @@
 //! The vectoriser, which turns a kernel into LLVM IR.
+//!
+//! A *gang* is a run of a block's threads that executes together, one thread to a vector lane. `lower` cuts the kernel
+//! at its barriers into regions. `analysis` finds, for a gang width, how each value differs between lanes and where
+//! lanes part. `plan` picks the widths, and `emit` writes the code.
 
 pub mod abi;
+mod access;
+mod analysis;
+mod emit;
+mod llvm;
+mod lower;
+mod plan;
+mod remarks;
 mod target;
 
 use serde::{Deserialize, Serialize};
@@ -44,6 +55,24 @@ pub struct Unsupported {
     pub location: Location,
 }
 
-pub fn compile(_module: &Module, _kernel: &Kernel, _options: &Options) -> Result<Compiled, Unsupported> {
-    Err(Unsupported { reason: "the vectoriser is not built".into(), location: Location::default() })
+impl Unsupported {
+    fn new(reason: impl Into<String>, location: Location) -> Unsupported {
+        Unsupported { reason: reason.into(), location }
+    }
+}
+
+/// The text is optimised already, and LLVM's own passes would undo its choice of mask types.
+const CLANG_FLAGS: &[&str] = &["-O2", "-Xclang", "-disable-llvm-passes"];
+
+/// Recurses as deeply as the kernel's blocks dominate one another, so a huge kernel needs a large stack.
+pub fn compile(module: &Module, kernel: &Kernel, options: &Options) -> Result<Compiled, Unsupported> {
+    let program = lower::lower(module, kernel, options)?;
+    let plans = plan::plan(&program, options);
+    let llvm_ir = emit::emit(&program, &plans, kernel.param_bytes(), options.target);
+    let info = KernelInfo {
+        scratch_bytes: program.scratch_bytes,
+        gang_width: plans.iter().map(|plan| plan.tiers[0].width).max().unwrap_or(1),
+        remarks: remarks::remarks(module, &program, &plans, options.target),
+    };
+    Ok(Compiled { llvm_ir, clang_flags: CLANG_FLAGS, info })
 }

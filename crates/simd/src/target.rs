@@ -26,4 +26,48 @@ impl Target {
             Target::Avx2
         }
     }
+
+    /// How many 32-bit lanes a vector register holds.
+    pub(crate) fn register_lanes(self) -> u32 {
+        match self {
+            Target::Sse2 => 4,
+            Target::Avx2 => 8,
+            Target::Avx512 => 16,
+        }
+    }
+
+    pub(crate) fn registers(self) -> u32 {
+        if self == Target::Avx512 { 32 } else { 16 }
+    }
+
+    pub(crate) fn widest_gang(self) -> u32 {
+        (8 * self.register_lanes()).min(64)
+    }
+
+    /// Whether masks have registers of their own. Otherwise they are vectors of 32-bit lanes.
+    pub(crate) fn has_mask_registers(self) -> bool {
+        self == Target::Avx512
+    }
+
+    /// Whether loads and stores of such elements can skip lanes.
+    pub(crate) fn can_mask_access(self, element_bytes: u32) -> bool {
+        self == Target::Avx512 || (self == Target::Avx2 && element_bytes >= 4)
+    }
+
+    pub(crate) fn can_gather(self, element_bytes: u32) -> bool {
+        self >= Target::Avx2 && element_bytes >= 4
+    }
+
+    pub(crate) fn can_scatter(self, element_bytes: u32) -> bool {
+        self == Target::Avx512 && element_bytes >= 4
+    }
+
+    /// LLVM's function attributes for the target.
+    pub(crate) fn attributes(self) -> &'static str {
+        match self {
+            Target::Sse2 => r#""target-cpu"="x86-64""#,
+            Target::Avx2 => r#""target-cpu"="x86-64-v3" "target-features"="+fast-gather""#,
+            Target::Avx512 => r#""target-cpu"="x86-64-v4" "prefer-vector-width"="512" "min-legal-vector-width"="512""#,
+        }
+    }
 }

@@ -16,7 +16,9 @@ pub(super) fn recognise_division(simplifier: &mut Simplifier, op: BinaryOp, a: V
     let (op, dividend, divisor) = match op {
         LShr => unsigned_quotient(func, a, func.as_constant(b)?)?,
         AShr => signed_power_of_two(func, a, func.as_constant(b)?)?,
-        Add => [(a, b), (b, a)].into_iter().find_map(|(a, b)| signed_quotient(func, a, b).or(remainder(func, a, b, true)))?,
+        Add => [(a, b), (b, a)]
+            .into_iter()
+            .find_map(|(a, b)| signed_quotient(func, a, b).or(remainder(func, a, b, true)))?,
         Sub => match func.expression(b) {
             Some((Op::Binary(Mul), &[x, y])) if let Some((op, divisor)) = any_remainder(func, a, x, y) => {
                 return Some(simplifier.binary(op, a, divisor));
@@ -46,10 +48,13 @@ fn unsigned_quotient(func: &Function, high: Value, shift: u64) -> Option<Divisio
 /// `(high >> shift) + sign(high)`, where `high` is the upper half of `x * magic`.
 fn signed_quotient(func: &Function, shifted: Value, sign: Value) -> Option<Division> {
     let (high, _) = func.with_constant(LShr, sign).filter(|&(_, by)| by == 31)?;
-    let (_, shift) = Some((high, 0)).filter(|_| shifted == high).or(func.with_constant(AShr, shifted).filter(|s| s.0 == high))?;
+    let (_, shift) =
+        Some((high, 0)).filter(|_| shifted == high).or(func.with_constant(AShr, shifted).filter(|s| s.0 == high))?;
     let (x, magic) = match func.expression(high)? {
         // A magic number with its top bit set reads as negative, and adding `x` makes up for that.
-        (Op::Binary(Add), &[product, x]) => func.with_constant(SMulHigh, product).filter(|p| p.0 == x && p.1 >> 31 == 1)?,
+        (Op::Binary(Add), &[product, x]) => {
+            func.with_constant(SMulHigh, product).filter(|p| p.0 == x && p.1 >> 31 == 1)?
+        }
         _ => func.with_constant(SMulHigh, high).filter(|product| product.1 >> 31 == 0)?,
     };
     Some((SDiv, x, exact_divisor(magic, 32 + shift, 1 << 31)?))
@@ -69,7 +74,8 @@ fn remainder(func: &Function, x: Value, product: Value, negated: bool) -> Option
         let (_, dividend, divisor) = signed_power_of_two(func, biased, mask.trailing_zeros().into())?;
         return (dividend == x && mask + divisor == 1 << 32).then_some((SRem, x, divisor));
     }
-    let shifted = || func.with_constant(Shl, product).filter(|&(_, by)| by < 32).map(|(quotient, by)| (quotient, 1 << by));
+    let shifted =
+        || func.with_constant(Shl, product).filter(|&(_, by)| by < 32).map(|(quotient, by)| (quotient, 1 << by));
     let (quotient, factor) = func.with_constant(Mul, product).or_else(shifted)?;
     let divisor = if negated { factor.wrapping_neg() & Type::I32.mask() } else { factor };
     let divides = |op| func.with_constant(op, quotient) == Some((x, divisor));

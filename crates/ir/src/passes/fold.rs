@@ -1,5 +1,6 @@
 //! Algebraic rules that replace an instruction by simpler ones.
 
+use super::bounds::decide_comparison;
 use super::division::recognise_division;
 use super::known_bits::possible_bits;
 use super::simplify::Simplifier;
@@ -77,7 +78,9 @@ impl Simplifier<'_> {
             (Add | Sub | Or | Xor | Shl | LShr | AShr | UMax, 0) | (Mul | UDiv | SDiv, 1) => a,
             (Mul | And | UMin, 0) | (SRem, 1) => self.builder.constant(ty, 0),
             (And, _) if possible_bits(func, a) & !constant == 0 => a,
-            (And | LShr, _) if eval::binary(op, ty, possible_bits(func, a), constant) == 0 => self.builder.constant(ty, 0),
+            (And | LShr, _) if eval::binary(op, ty, possible_bits(func, a), constant) == 0 => {
+                self.builder.constant(ty, 0)
+            }
             (Or, _) if constant == ty.mask() => self.builder.constant(ty, constant),
             (Shl | LShr, _) if constant >= ty.bits().into() => self.builder.constant(ty, 0),
             (Sub, _) => self.binary_with(Add, a, constant.wrapping_neg()),
@@ -120,23 +123,20 @@ impl Simplifier<'_> {
             return Some(self.builder.constant(Type::I1, matches!(condition, Eq | ULe | SLe).into()));
         }
         let signed = |value| func.as_constant(value).map(|bits| func.ty(value).sign_extend(bits));
-        let is_below = |value, bound| signed(bound).is_some_and(|bound| bound > 0 && possible_bits(func, value) < bound as u64);
-        if is_below(a, b) || is_below(b, a) {
-            let holds = condition == Ne || (condition != Eq && is_below(a, b));
+        if let Some(holds) = decide_comparison(func, condition, [a, b], &[]) {
             return Some(self.builder.constant(Type::I1, holds.into()));
         }
-        let (join, pairs) = match (condition, func.expression(a), func.expression(b)) {
-            (SLt | SLe, Some((Op::Binary(SMax), &[x, y])), _) | (ULt | ULe, Some((Op::Binary(UMax), &[x, y])), _) => {
-                (And, [(x, b), (y, b)])
-            }
-            (SLt | SLe, _, Some((Op::Binary(SMax), &[x, y]))) | (ULt | ULe, _, Some((Op::Binary(UMax), &[x, y]))) => {
-                (Or, [(a, x), (a, y)])
-            }
-            (Eq, Some((Op::Binary(Or), &[x, y])), _) if signed(b) == Some(0) => (And, [(x, b), (y, b)]),
-            (Ne | SLt, Some((Op::Binary(Or), &[x, y])), _) if signed(b) == Some(0) => (Or, [(x, b), (y, b)]),
-            (SLt, _, Some((Op::Binary(Or), &[x, y]))) if signed(a) == Some(-1) => (And, [(a, x), (a, y)]),
-            _ => return None,
-        };
+        let (join, pairs) =
+            match (condition, func.expression(a), func.expression(b)) {
+                (SLt | SLe, Some((Op::Binary(SMax), &[x, y])), _)
+                | (ULt | ULe, Some((Op::Binary(UMax), &[x, y])), _) => (And, [(x, b), (y, b)]),
+                (SLt | SLe, _, Some((Op::Binary(SMax), &[x, y])))
+                | (ULt | ULe, _, Some((Op::Binary(UMax), &[x, y]))) => (Or, [(a, x), (a, y)]),
+                (Eq, Some((Op::Binary(Or), &[x, y])), _) if signed(b) == Some(0) => (And, [(x, b), (y, b)]),
+                (Ne | SLt, Some((Op::Binary(Or), &[x, y])), _) if signed(b) == Some(0) => (Or, [(x, b), (y, b)]),
+                (SLt, _, Some((Op::Binary(Or), &[x, y]))) if signed(a) == Some(-1) => (And, [(a, x), (a, y)]),
+                _ => return None,
+            };
         let [first, second] = pairs.map(|(x, y)| self.make(Op::Compare(condition), &[x, y], Type::I1));
         Some(self.binary(join, first, second))
     }

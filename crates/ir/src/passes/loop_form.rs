@@ -24,7 +24,8 @@ pub fn canonicalise_loops(func: &mut Function) {
 /// Leads the edges, which all go to `target`, through one new block.
 fn funnel(func: &mut Function, target: Block, edges: &[EdgeId]) {
     let block = func.add_block();
-    let args: Values = func.types(&func.blocks[target].params).into_iter().map(|ty| func.add_param(block, ty)).collect();
+    let args: Values =
+        func.types(&func.blocks[target].params).into_iter().map(|ty| func.add_param(block, ty)).collect();
     let location = func.blocks[edges[0].0].location;
     Builder { func, block, location }.jump(target, &args);
     for &(source, index) in edges {
@@ -71,4 +72,3 @@ pub fn close_loops(func: &mut Function) {
         close_loops(func);
     }
 }
-

@@ -33,7 +33,8 @@ fn cycle_entries(func: &Function, cfg: &Cfg, dominators: &Dominators, entry: Blo
         }
         seen
     };
-    let (after, before) = (flood(&|block| func.successors(block).collect()), flood(&|block| cfg.predecessors(block).collect()));
+    let (after, before) =
+        (flood(&|block| func.successors(block).collect()), flood(&|block| cfg.predecessors(block).collect()));
     let in_cycle = |block| after.contains(block) && before.contains(block);
     cfg.order.iter().copied().filter(|&block| in_cycle(block) && !cfg.predecessors(block).all(in_cycle)).collect()
 }
@@ -76,7 +77,11 @@ fn dispatch(func: &mut Function, cfg: &Cfg, ssa: &mut SsaBuilder, entries: &[Blo
         let mut builder = Builder::new(func, test);
         let meant = builder.compare_with(Condition::Eq, choice, number as u64);
         let is_last = number + 1 == entries.len();
-        builder.terminate(if is_last { Terminator::Jump(edge) } else { Terminator::Branch(meant, [edge, next.into()]) });
+        builder.terminate(if is_last {
+            Terminator::Jump(edge)
+        } else {
+            Terminator::Branch(meant, [edge, next.into()])
+        });
         test = next;
     }
 }

@@ -46,7 +46,8 @@ pub fn infer_spaces(func: &mut Function) {
     }
     func.rewrite(|builder, inst| {
         if let Some(&result) = inst.results.first().filter(|&&result| space_of(result).is_some()) {
-            let mut narrow = |arg: Value| offsets[arg].unwrap_or_else(|| builder.resize(arg, builder.ty(arg).min(Type::I32), false));
+            let mut narrow =
+                |arg: Value| offsets[arg].unwrap_or_else(|| builder.resize(arg, builder.ty(arg).min(Type::I32), false));
             let args: Values = inst.args.iter().map(|&arg| narrow(arg)).collect();
             offsets[result] = Some(match inst.op {
                 Op::ToGeneric(_) => args[0],
@@ -67,7 +68,13 @@ pub fn infer_spaces(func: &mut Function) {
 }
 
 /// Rebuilds an instruction whose first operand has an offset. `second` is that of the next, if in the same space.
-fn use_offset(builder: &mut Builder, inst: &InstData, space: Space, offset: Value, second: Option<Value>) -> Option<Values> {
+fn use_offset(
+    builder: &mut Builder,
+    inst: &InstData,
+    space: Space,
+    offset: Value,
+    second: Option<Value>,
+) -> Option<Values> {
     let op = match inst.op {
         Op::Load(access) if access.space == Space::Generic => Op::Load(Access { space, ..access }),
         Op::Store(access) if access.space == Space::Generic => Op::Store(Access { space, ..access }),
@@ -96,7 +103,9 @@ fn use_offset(builder: &mut Builder, inst: &InstData, space: Space, offset: Valu
 
 fn find_origins(func: &Function, cfg: &Cfg) -> Origins {
     let mut origins = Origins::new();
-    for value in func.values.keys().filter(|&value| func.as_constant(value).is_some()).chain(func.params().iter().copied()) {
+    for value in
+        func.values.keys().filter(|&value| func.as_constant(value).is_some()).chain(func.params().iter().copied())
+    {
         origins[value] = Origin::Other;
     }
     let mut changed = true;

@@ -1,0 +1,230 @@
+//! The entry point: loops over blocks, over a block's regions, and over a region's gangs.
+
+use cranelift_entity::EntitySet;
+use warploom_ir::*;
+
+use super::frame::{Frame, finish_with};
+use super::{Emitter, Mask, values};
+use crate::Target;
+use crate::abi::{Context, ENTRY_SYMBOL, Status};
+use crate::llvm::{Code, Label, Ty, Val, Var};
+use crate::lower::{Program, Schedule};
+use crate::plan::{RegionPlan, Tier};
+
+/// How a region tells the driver which regions come next, and with what arguments.
+pub struct Handover {
+    /// The next region's number, or 0 at the block's end. If threads scatter, a bit for each region.
+    next: Var,
+    is_set: bool,
+    /// Each region's arguments.
+    args: Vec<Vec<Var>>,
+}
+
+impl Handover {
+    pub fn record(&self, code: &mut Code, region: usize, args: &[Val]) {
+        let mut next = code.constant(self.next.ty, region as i64);
+        if self.is_set {
+            let (one, others) = (code.constant(self.next.ty, 1), code.get(self.next));
+            let bit = code.binary("shl", one, next);
+            next = code.binary("or", others, bit);
+        }
+        code.set(self.next, next);
+        self.args[region].iter().zip(args).for_each(|(&var, &arg)| code.set(var, arg));
+    }
+
+    fn clear(&self, code: &mut Code) {
+        let none = code.constant(self.next.ty, 0);
+        code.set(self.next, none);
+    }
+}
+
+struct Driver<'a> {
+    code: Code,
+    frame: Frame,
+    handover: Handover,
+    target: Target,
+    program: &'a Program,
+    plans: &'a [RegionPlan],
+}
+
+pub fn emit(program: &Program, plans: &[RegionPlan], param_bytes: u32, target: Target) -> String {
+    let mut code = Code::new();
+    let frame = Frame::new(&mut code, program.private_bytes, param_bytes);
+    let is_set = program.schedule == Schedule::Scattered;
+    let next = code.var(Ty::int(if is_set { (plans.len() as u32).next_multiple_of(64) } else { 32 }));
+    let mut vars_for =
+        |region: &Function| region.params().iter().map(|&param| code.var(Ty::int(region.ty(param).bits()))).collect();
+    let handover = Handover { next, is_set, args: program.regions.iter().map(&mut vars_for).collect() };
+    let mut driver = Driver { code, frame, handover, target, program, plans };
+    driver.run_blocks();
+    let context = format!("ptr noalias readonly dereferenceable({}) align 8 %context", size_of::<Context>());
+    let attributes = format!(r#"nounwind "probe-stack"="inline-asm" {}"#, target.attributes());
+    driver.code.finish(&format!("i32 @{ENTRY_SYMBOL}({context}, i64 %first, i64 %count) {attributes}"))
+}
+
+impl Driver<'_> {
+    fn run_blocks(&mut self) {
+        let code = &mut self.code;
+        let (mut rest, count) = (code.literal(Ty::I64, "%first"), code.literal(Ty::I64, "%count"));
+        for axis in [Axis::X, Axis::Y, Axis::Z] {
+            let size = self.frame.special(code, Special::GridSize(axis));
+            let size = code.resize(size, 64, false);
+            let index = if axis == Axis::Z { rest } else { code.binary("urem", rest, size) };
+            let index = code.resize(index, 32, false);
+            code.set(self.frame.block_index[axis as usize], index);
+            rest = code.binary("udiv", rest, size);
+        }
+        let (left, top, finished) = (code.var_with(count), code.label(), code.label());
+        code.place(top);
+        let remaining = code.get(left);
+        let any = code.compare_with("icmp ne", remaining, 0);
+        code.branch_unless(any, finished);
+        let remaining = code.binary_with("add", remaining, -1);
+        code.set(left, remaining);
+
+        if self.handover.is_set {
+            self.run_rounds()
+        } else {
+            self.run_in_sequence()
+        }
+
+        let code = &mut self.code;
+        for axis in [Axis::X, Axis::Y, Axis::Z] {
+            let var = self.frame.block_index[axis as usize];
+            let (index, size) = (code.get(var), self.frame.special(code, Special::GridSize(axis)));
+            let index = code.binary_with("add", index, 1);
+            code.set(var, index);
+            let wraps = code.compare("icmp eq", index, size);
+            code.branch_unless(wraps, top);
+            let zero = code.constant(Ty::I32, 0);
+            code.set(var, zero);
+        }
+        code.place(finished);
+        finish_with(code, Status::Done);
+    }
+
+    fn run_in_sequence(&mut self) {
+        let labels: Vec<Label> = self.plans.iter().map(|_| self.code.label()).collect();
+        let end = self.code.label();
+        for (number, region) in self.program.regions.iter().enumerate() {
+            self.code.place(labels[number]);
+            let args: Vec<Val> = self.handover.args[number].iter().map(|&var| self.code.get(var)).collect();
+            let followers = followers(region, &self.plans[number]);
+            for &var in followers.iter().flat_map(|&follower| &self.handover.args[follower]) {
+                let undef = self.code.undef(var.ty);
+                self.code.set(var, undef);
+            }
+            self.handover.clear(&mut self.code);
+            self.run_region(number, &args);
+            for follower in followers {
+                let next = self.code.get(self.handover.next);
+                let is_another = self.code.compare_with("icmp ne", next, follower as i64);
+                self.code.branch_unless(is_another, labels[follower]);
+            }
+            self.code.jump(end);
+        }
+        self.code.place(end);
+    }
+
+    fn run_rounds(&mut self) {
+        let (top, end, zero) = (self.code.label(), self.code.label(), self.code.constant(Ty::I32, 0));
+        let round = self.code.var_with(zero);
+        self.handover.clear(&mut self.code);
+        self.run_region(0, &[zero]);
+        self.code.place(top);
+        let (waiting, previous) = (self.code.get(self.handover.next), self.code.get(round));
+        let any = self.code.compare_with("icmp ne", waiting, 0);
+        self.code.branch_unless(any, end);
+        let current = self.code.binary_with("xor", previous, 1);
+        self.code.set(round, current);
+        self.handover.clear(&mut self.code);
+        for number in 1..self.plans.len() {
+            let shifted = self.code.binary_with("lshr", waiting, number as i64);
+            let (is_due, skip) = (self.code.resize(shifted, 1, false), self.code.label());
+            self.code.branch_unless(is_due, skip);
+            self.run_region(number, &[current]);
+            self.code.place(skip);
+        }
+        self.code.jump(top);
+        self.code.place(end);
+    }
+
+    fn run_region(&mut self, number: usize, args: &[Val]) {
+        let threads = &self.program.threads;
+        let ranks = match threads.block {
+            Some(_) => self.code.constant(Ty::I32, threads.ranks().into()),
+            None => {
+                let [x, y, z] = [Axis::X, Axis::Y, Axis::Z]
+                    .map(|axis| self.frame.special(&mut self.code, Special::BlockSize(axis)));
+                let plane = self.code.binary("mul", x, y);
+                self.code.binary("mul", plane, z)
+            }
+        };
+        let first = self.code.constant(Ty::I32, 0);
+        self.run_gangs(number, &self.plans[number].tiers, args, first, ranks);
+    }
+
+    /// Runs the ranks from `first` up to `end` in the first tier. A gang that loses a bet runs in the next.
+    fn run_gangs(&mut self, number: usize, tiers: &[Tier], args: &[Val], first: Val, end: Val) {
+        let Some((tier, fallbacks)) = tiers.split_first() else { return };
+        let [top, lost, done, finished] = [(); 4].map(|()| self.code.label());
+        let rank = self.code.var_with(first);
+        self.code.place(top);
+        let first_rank = self.code.get(rank);
+        self.run_gang(number, tier, args, first_rank, lost, done);
+        self.code.jump(done);
+        self.code.place(lost);
+        let next = self.code.binary_with("add", first_rank, tier.width.into());
+        self.run_gangs(number, fallbacks, args, first_rank, next);
+        self.code.place(done);
+        let next = self.code.binary_with("add", first_rank, tier.width.into());
+        self.code.set(rank, next);
+        let is_only = self.code.as_constant(end) == Some(tier.width.into()) && self.code.as_constant(first) == Some(0);
+        let more = if is_only { self.code.constant(Ty::BOOL, 0) } else { self.code.compare("icmp ult", next, end) };
+        self.code.branch(more, top, finished);
+        self.code.place(finished);
+    }
+
+    fn run_gang(&mut self, number: usize, tier: &Tier, args: &[Val], first_rank: Val, lost: Label, done: Label) {
+        let (func, structure) = (&self.program.regions[number], &self.plans[number].structure);
+        let blocks = || structure.cfg.order.iter().map(|&block| &func.blocks[block]);
+        let operands = blocks().flat_map(|data| &data.insts).flat_map(|&inst| func.insts[inst].args.iter().copied());
+        let mut emitter = Emitter {
+            code: &mut self.code,
+            frame: &mut self.frame,
+            handover: &self.handover,
+            target: self.target,
+            func,
+            structure,
+            analysis: &tier.analysis,
+            width: tier.width,
+            first_rank,
+            done,
+            floats: values::find_floats(func, &structure.cfg.order),
+            used: set_of(operands.chain(blocks().flat_map(|data| data.terminator.uses()))),
+            held: SecondaryMap::new(),
+            params: SecondaryMap::new(),
+            computed_early: EntitySet::new(),
+            recomputing_budget: 0,
+            mask: Mask::Full,
+            meetings: SecondaryMap::new(),
+            rounds: SecondaryMap::new(),
+            departures: Vec::new(),
+            copying_budget: tier.copying_budget,
+            nested_copies: 0,
+        };
+        func.params().iter().zip(args).for_each(|(&param, &arg)| emitter.bind(param, arg));
+        emitter.settle_bets(lost);
+        emitter.enter(Function::ENTRY, Mask::Full);
+    }
+}
+
+/// The regions that can come after this one.
+fn followers(region: &Function, plan: &RegionPlan) -> Vec<usize> {
+    let next_of = |&block: &Block| match &region.blocks[block].terminator {
+        Terminator::Return(values) => region.as_constant(*values.first()?),
+        _ => None,
+    };
+    let numbers: std::collections::BTreeSet<u64> = plan.structure.cfg.order.iter().filter_map(next_of).collect();
+    numbers.into_iter().map(|number| number as usize).collect()
+}

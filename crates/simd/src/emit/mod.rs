@@ -1,0 +1,98 @@
+//! Writes a lowered kernel as LLVM IR.
+
+mod address;
+mod arithmetic;
+mod atomics;
+mod control;
+mod driver;
+mod frame;
+mod guards;
+mod lanes;
+mod mask;
+mod memory;
+mod values;
+mod warp;
+
+use cranelift_entity::EntitySet;
+use smallvec::SmallVec;
+use warploom_ir::loops::Loop;
+use warploom_ir::*;
+
+pub use address::Indexed;
+pub use driver::emit;
+pub use values::is_float_arithmetic;
+
+use crate::Target;
+use crate::access::Transfer;
+use crate::analysis::{Analysis, Structure};
+use crate::llvm::{Code, Label, Val, Var};
+use control::{Meeting, Rounds};
+use driver::Handover;
+use frame::Frame;
+use mask::Mask;
+use values::Held;
+
+/// How many modular operations one instruction may compute again as scalars.
+const RECOMPUTING_BUDGET: u32 = 256;
+
+/// Emits one region for one gang width.
+pub struct Emitter<'a> {
+    code: &'a mut Code,
+    frame: &'a mut Frame,
+    handover: &'a Handover,
+    target: Target,
+    func: &'a Function,
+    structure: &'a Structure,
+    analysis: &'a Analysis,
+    width: u32,
+    first_rank: Val,
+    /// Where the gang goes when all its lanes have left the region.
+    done: Label,
+
+    floats: EntitySet<Value>,
+    used: EntitySet<Value>,
+    held: SecondaryMap<Value, Held>,
+    params: SecondaryMap<Value, SmallVec<[Var; 2]>>,
+    computed_early: EntitySet<Inst>,
+    recomputing_budget: u32,
+
+    /// The lanes that run the instruction being emitted.
+    mask: Mask,
+    meetings: SecondaryMap<Block, Option<Meeting>>,
+    rounds: SecondaryMap<Loop, Option<Rounds>>,
+    /// Where the lanes that fall through are bound; `None` for those that have left the region.
+    departures: Vec<Option<Block>>,
+    /// How many more instructions may be emitted a second time.
+    copying_budget: usize,
+    nested_copies: u32,
+}
+
+impl Emitter<'_> {
+    fn inst(&mut self, inst: Inst) {
+        if self.computed_early.contains(inst) {
+            return;
+        }
+        self.recomputing_budget = RECOMPUTING_BUDGET;
+        let inst = &self.func.insts[inst];
+        match inst.op {
+            _ if let Some(transfer) = Transfer::of(self.func, inst) => {
+                if transfer.is_store {
+                    self.store(inst, transfer)
+                } else {
+                    self.load(inst, transfer)
+                }
+            }
+            Op::Atomic(op, space, _) => self.atomic(op, space, inst),
+            Op::Warp(op) => self.warp(op, inst),
+            Op::WarpReduce(op) => self.warp_reduce(op, inst),
+            Op::Service(service) => self.service(service, inst),
+            Op::Fence(Scope::Block) => self.code.effect(r#"fence syncscope("singlethread") seq_cst"#.into()),
+            Op::Fence(_) => self.code.effect("fence seq_cst".into()),
+            Op::ActiveMask | Op::Clock => {
+                let value = if inst.op == Op::Clock { self.frame.clock(self.code) } else { self.active_mask() };
+                self.bind(inst.results[0], value);
+            }
+            _ => self.pure_inst(inst),
+        }
+    }
+}

@@ -1,0 +1,130 @@
+//! Turns a kernel into barrier-free regions that know their threads by rank alone.
+
+mod carried;
+mod induction;
+mod private;
+mod refusal;
+mod regions;
+mod sink;
+mod threads;
+
+use warploom_ir::*;
+
+pub use regions::Schedule;
+pub use threads::ThreadLayout;
+
+use crate::analysis::{Analysis, Gang, Structure};
+use crate::{Options, Unsupported};
+
+/// How many loops of a nest may be unrolled.
+const UNROLLED_DEPTH: usize = 3;
+
+/// The block's threads run the first region, then the one that it names, and so on.
+///
+/// A region's parameters are the same for all threads. It returns nothing for threads that have ended; for others, the
+/// number of the next region and that region's arguments. [`Space::Local`] is the block's scratch memory, and
+/// [`Special::ThreadRank`] counts the padding of [`ThreadLayout`] too.
+pub struct Program {
+    pub regions: Vec<Function>,
+    pub schedule: Schedule,
+    pub threads: ThreadLayout,
+    /// The private arrays lie at the start of scratch memory.
+    pub private_bytes: u64,
+    pub scratch_bytes: u64,
+}
+
+pub fn lower(module: &Module, kernel: &Kernel, options: &Options) -> Result<Program, Unsupported> {
+    let mut func = passes::inline(module, kernel.function);
+    passes::simplify(&mut func);
+    passes::promote(&mut func);
+    passes::infer_spaces(&mut func);
+    passes::simplify(&mut func);
+
+    let threads = ThreadLayout::new(&func, options);
+    let shared = module.shared_layout(kernel);
+    place_shared_memory(&mut func, module, &shared);
+    threads.specialise(&mut func);
+    let private_bytes = private::place(&mut func, &threads)?;
+    normalise(&mut func);
+    induction::split(&mut func);
+    normalise(&mut func);
+    for _ in 0..UNROLLED_DEPTH {
+        if passes::unroll_short_loops(&mut func) {
+            normalise(&mut func);
+        }
+    }
+
+    let structure = Structure::new(&func);
+    refusal::check(&func, &structure)?;
+    let analysis = Analysis::of_block(&func, &structure);
+    let mut cut = regions::cut(&func, &structure, &analysis, &threads, private_bytes)?;
+    for region in &mut cut.regions {
+        passes::simplify(region);
+        passes::canonicalise_loops(region);
+        merge_strided_accesses(region, &threads);
+        sink::sink(region, private_bytes);
+        passes::close_loops(region);
+    }
+    Ok(Program {
+        regions: cut.regions,
+        schedule: cut.schedule,
+        threads,
+        private_bytes,
+        scratch_bytes: cut.scratch_bytes,
+    })
+}
+
+/// Merges where neighbouring threads are so far apart that their accesses overlap nowhere.
+fn merge_strided_accesses(region: &mut Function, threads: &ThreadLayout) {
+    let gang = Gang { width: threads.tile.min(4), speculates: false, huge_buffers: false };
+    let analysis = Analysis::of_gang(region, &Structure::new(region), gang);
+    passes::merge_accesses(region, |base, bytes| match analysis.shape(base).affine() {
+        Some(shape) => shape.width() > 1 && shape.step(1).unsigned_abs() >= bytes.into(),
+        None => true,
+    });
+}
+
+fn normalise(func: &mut Function) {
+    passes::simplify(func);
+    passes::canonicalise_loops(func);
+    passes::close_loops(func);
+}
+
+/// Gives shared variables their offsets, and counts at barriers in a shared cell of its own.
+fn place_shared_memory(func: &mut Function, module: &Module, layout: &SharedLayout) {
+    func.rewrite(|builder, inst| {
+        let value = match inst.op {
+            Op::VariableAddress(id) if module.variables[id].space == Space::Shared => {
+                builder.constant(Type::I32, layout.offsets[id].into())
+            }
+            Op::BarrierCount => {
+                // The slack before shared memory belongs to no variable.
+                let cell = builder.constant(Type::I32, -4i64 as u64);
+                let zero = builder.constant(Type::I32, 0);
+                let vote = builder.resize(inst.args[0], Type::I32, false);
+                builder.inst(Op::Barrier, &[], &[]);
+                builder.store(Space::Shared, cell, zero);
+                builder.inst(Op::Barrier, &[], &[]);
+                builder.value(Op::Atomic(AtomicOp::Add, Space::Shared, Scope::Block), &[cell, vote], Type::I32);
+                builder.inst(Op::Barrier, &[], &[]);
+                builder.load(Space::Shared, cell, Type::I32)
+            }
+            _ => return None,
+        };
+        Some([value].into_iter().collect())
+    });
+}
+
+/// Whether the lanes of a warp have to run the instruction in step.
+pub fn needs_warp(op: Op) -> bool {
+    match op {
+        Op::Warp(_) | Op::WarpReduce(_) | Op::ActiveMask => true,
+        // Old code ends a reduction through volatile memory, with no barrier.
+        Op::Store(access) | Op::Load(access) => access.volatile && access.space != Space::Local,
+        _ => false,
+    }
+}
+
+pub fn any_op(func: &Function, test: impl Fn(Op) -> bool) -> bool {
+    func.live_insts().any(|inst| test(func.insts[inst].op))
+}

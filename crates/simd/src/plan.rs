@@ -1,0 +1,129 @@
+//! Chooses each region's gang widths.
+
+use warploom_ir::*;
+
+use crate::Options;
+use crate::access::{Method, Transfer};
+use crate::analysis::{Analysis, Gang, Structure};
+use crate::emit::is_float_arithmetic;
+use crate::lower::{Program, any_op, needs_warp};
+
+/// How many times a loop's body is taken to run.
+const ROUNDS: f64 = 16.0;
+
+/// One version of a region's code.
+pub struct Tier {
+    pub width: u32,
+    pub analysis: Analysis,
+    /// How many instructions may be emitted a second time, for a full mask.
+    pub copying_budget: usize,
+}
+
+pub struct RegionPlan {
+    pub structure: Structure,
+    /// Each tier takes the gangs that lose a bet in the one before. The last makes no bets.
+    pub tiers: Vec<Tier>,
+    /// The loop for whose sake the threads run one at a time, if they do.
+    pub scalar_cause: Option<Location>,
+}
+
+struct Planner<'a> {
+    func: &'a Function,
+    structure: Structure,
+    options: &'a Options,
+}
+
+fn knob(name: &str) -> Option<u32> {
+    std::env::var(name).ok()?.parse().ok()
+}
+
+pub fn plan(program: &Program, options: &Options) -> Vec<RegionPlan> {
+    let size: usize = program.regions.iter().map(|region| region.live_insts().count()).sum();
+    let plan_region =
+        |func| Planner { func, structure: Structure::new(func), options }.plan(program.threads.tile, size);
+    program.regions.iter().map(plan_region).collect()
+}
+
+impl Planner<'_> {
+    fn plan(self, tile: u32, kernel_size: usize) -> RegionPlan {
+        let register = self.options.target.register_lanes().min(tile);
+        let (mut width, mut narrow) = (WARP_SIZE, WARP_SIZE);
+        let mut scalar_cause = None;
+        if !any_op(self.func, needs_warp) {
+            let trial = self.tier((4 * register).min(tile), true, 0);
+            // LLVM's time grows faster than the code, which grows with the registers in a gang.
+            let most_registers =
+                [(3000, 8), (6000, 2)].iter().find(|(size, _)| kernel_size < *size).map_or(1, |&(_, most)| most);
+            (width, narrow) = ((self.registers(&trial).min(most_registers) * register).min(tile), register);
+            scalar_cause = self.scalar_is_faster(&trial);
+            if let Some(w) = knob("WL_W") {
+                width = w.min(tile);
+                scalar_cause = None;
+            }
+            if let Some(w) = knob("WL_N") {
+                narrow = w.min(tile);
+            }
+            if scalar_cause.is_some() {
+                width = 1;
+            }
+        }
+        let size = self.structure.bulk[Function::ENTRY].insts;
+        let is_huge = kernel_size > 6000;
+        let mut tiers = vec![self.tier(width, !is_huge, if is_huge { 0 } else { 2 * size + 50 })];
+        if !tiers[0].analysis.bets.is_empty() {
+            tiers.push(self.tier(narrow.min(width), false, if size < 400 { size } else { 0 }));
+        }
+        RegionPlan { structure: self.structure, tiers, scalar_cause }
+    }
+
+    fn tier(&self, width: u32, speculates: bool, copying_budget: usize) -> Tier {
+        let gang = Gang { width, speculates, huge_buffers: self.options.huge_buffers };
+        Tier { width, analysis: Analysis::of_gang(self.func, &self.structure, gang), copying_budget }
+    }
+
+    /// More registers hide more latency, until what the loops carry no longer fits in the machine's.
+    fn registers(&self, trial: &Tier) -> u32 {
+        let carried = self.structure.loops.all.iter().map(|(id, data)| {
+            let vectors = self.func.blocks[data.header]
+                .params
+                .iter()
+                .filter(|&&param| trial.analysis.shape(param).exact().is_none());
+            let words: u32 = vectors.map(|&param| self.func.ty(param).bits().div_ceil(32)).sum();
+            words + u32::from(trial.analysis.divergence.is_loop(id))
+        });
+        let fitting = self.options.target.registers() / carried.max().unwrap_or(0).max(4);
+        1 << fitting.clamp(1, 4).ilog2()
+    }
+
+    /// Estimates the cycles that a thread takes either way. Returns the most costly place if scalar code wins.
+    fn scalar_is_faster(&self, trial: &Tier) -> Option<Location> {
+        let (func, analysis, loops) = (self.func, &trial.analysis, &self.structure.loops);
+        let lanes = self.options.target.register_lanes();
+        let (mut scalar, mut vector, mut worst) = (3.0, 0.0, (0.0, Location::default()));
+        for &block in &self.structure.cfg.order {
+            let depth = loops.around(block).count() as i32;
+            let runs = ROUNDS.powi(depth.min(6));
+            // A gang stays in a loop until its last lane is through.
+            let idling = if loops.around(block).any(|id| analysis.divergence.is_loop(id)) { 2.0 } else { 1.0 };
+            scalar += runs * if analysis.divergence.is_branch(block) { 1.0 } else { 0.3 };
+            for inst in func.blocks[block].insts.iter().map(|&inst| &func.insts[inst]) {
+                let (alone, in_gang) =
+                    match Transfer::of(func, inst).filter(|transfer| !analysis.is_uniform(transfer.address)) {
+                        Some(transfer) => match transfer.method(func, analysis, lanes) {
+                            Method::LaneByLane => (0.5 * f64::from(transfer.count), 1.3 * f64::from(transfer.count)),
+                            // Lanes that share cache lines would each fetch them again.
+                            _ => (if depth > 0 { 2.0 } else { 0.5 }, 1.0 / f64::from(lanes)),
+                        },
+                        None if matches!(inst.op, Op::Atomic(..) | Op::Service(_) | Op::Soft(..)) => (2.0, 2.5),
+                        None => (if is_float_arithmetic(inst.op) { 0.7 } else { 0.25 }, 0.5 / f64::from(lanes)),
+                    };
+                scalar += runs * alone;
+                vector += runs * idling * in_gang;
+                if runs * in_gang > worst.0 {
+                    worst = (runs * in_gang, inst.location);
+                }
+            }
+        }
+        (scalar < vector).then_some(worst.1)
+    }
+}
