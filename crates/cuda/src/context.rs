@@ -7,6 +7,7 @@ use parking_lot::Mutex;
 use rustc_hash::{FxHashMap, FxHashSet};
 use warploom_runtime::{Address, Device, report};
 
+use crate::entry::LAST_ERROR;
 use crate::error::*;
 use crate::handles::Handle;
 use crate::pool::Pool;
@@ -18,11 +19,27 @@ static SOURCE: OnceLock<DeviceSource> = OnceLock::new();
 
 thread_local! {
     static CURRENT: Cell<i32> = const { Cell::new(0) };
+    static IN_HOST_FUNCTION: Cell<bool> = const { Cell::new(false) };
 }
 
 /// Names where the devices come from. They are opened by the first call that needs one.
 pub fn install(source: DeviceSource) {
     SOURCE.get_or_init(|| source);
+}
+
+/// Runs the program's code from a stream. Its calls to a device would wait for that stream, so they are refused.
+pub fn as_host_function(function: impl FnOnce()) {
+    // The thread may be one of the program's own, lent while it waits.
+    let (was_inside, device, last_error) =
+        (IN_HOST_FUNCTION.replace(true), CURRENT.get(), LAST_ERROR.replace(cudaSuccess));
+    function();
+    IN_HOST_FUNCTION.set(was_inside);
+    CURRENT.set(device);
+    LAST_ERROR.set(last_error);
+}
+
+pub fn refuse_host_function() -> Result {
+    if IN_HOST_FUNCTION.get() { Err(cudaErrorNotPermitted) } else { Ok(()) }
 }
 
 pub struct Context {
@@ -74,6 +91,7 @@ impl Context {
     }
 
     pub fn healthy(&self) -> Result<&Self> {
+        refuse_host_function()?;
         self.device.sticky_fault().map_or(Ok(self), |fault| Err(fault.into()))
     }
 

@@ -54,7 +54,7 @@ pub fn add(Registration { ptx, kernels, variables }: Registration) -> Arc<Progra
 }
 
 pub fn kernel(stub: Address) -> Result<Arc<Symbol>> {
-    REGISTRY.read().kernels.get(&stub).cloned().ok_or(cudaErrorInvalidDeviceFunction)
+    REGISTRY.read().kernels.get(&stub).cloned().ok_or(cudaErrorInvalidResourceHandle)
 }
 
 pub fn variable(shadow: Address) -> Result<Arc<Symbol>> {

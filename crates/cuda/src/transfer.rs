@@ -2,6 +2,7 @@
 
 use warploom_runtime::{Command, Copy3d, Fill3d, MemoryKind, Pitched, Submission};
 
+use crate::context::Context;
 use crate::error::*;
 use crate::handles::Handle;
 use crate::memory::locate;
@@ -52,7 +53,14 @@ enum Place {
     Pageable,
     /// Memory of a device that the host can use too.
     Shared,
-    DeviceOnly,
+    /// Memory that only the device with this number can use.
+    Private(i32),
+}
+
+impl Place {
+    fn owner(self) -> Option<i32> {
+        if let Self::Private(ordinal) = self { Some(ordinal) } else { None }
+    }
 }
 
 fn place(area: Pitched, extent: [u64; 3], said_on_device: bool) -> Result<Place> {
@@ -63,7 +71,8 @@ fn place(area: Pitched, extent: [u64; 3], said_on_device: bool) -> Result<Place>
     };
     require(allocation.covers(area.address, span))?;
     let on_device = matches!(allocation.kind, MemoryKind::Device | MemoryKind::Variable);
-    Ok(if on_device && !context.device.info().shares_host_memory { Place::DeviceOnly } else { Place::Shared })
+    let is_private = on_device && !context.device.info().shares_host_memory;
+    Ok(if is_private { Place::Private(context.ordinal) } else { Place::Shared })
 }
 
 /// # Safety
@@ -77,13 +86,13 @@ pub unsafe fn copy(copy: Copy3d, direction: Direction, timing: Timing) -> Result
     let places = [place(copy.from, copy.extent, from_device)?, place(copy.to, copy.extent, to_device)?];
     let is_small = copy.from.span(copy.extent).is_some_and(|span| span <= MOST_STAGED_BYTES);
     let (submission, wait) = match (timing, places) {
-        (Timing::Now, _) => (Command::Copy(copy).into(), places != [Place::DeviceOnly; 2]),
+        (Timing::Now, _) => (Command::Copy(copy).into(), places.iter().any(|place| place.owner().is_none())),
         // SAFETY: the caller guarantees the source.
-        (_, [Place::Pageable, Place::Shared | Place::DeviceOnly]) if is_small => (unsafe { staged(copy) }, false),
+        (_, [Place::Pageable, Place::Shared | Place::Private(_)]) if is_small => (unsafe { staged(copy) }, false),
         _ => (Command::Copy(copy).into(), places.contains(&Place::Pageable)),
     };
     // SAFETY: pageable memory is staged or waited for; the rest lies in allocations, whose freeing waits for streams.
-    unsafe { run(&stream, submission, wait) }
+    unsafe { run(&stream, submission, places.into_iter().find_map(Place::owner), wait) }
 }
 
 pub fn fill(to: Pitched, extent: [u64; 3], value: i32, timing: Timing) -> Result {
@@ -91,9 +100,10 @@ pub fn fill(to: Pitched, extent: [u64; 3], value: i32, timing: Timing) -> Result
     if extent.contains(&0) {
         return Ok(());
     }
-    let wait = place(to, extent, true)? != Place::DeviceOnly && timing == Timing::Now;
+    let owner = place(to, extent, true)?.owner();
+    let submission = Command::Fill(Fill3d { to, extent, pattern: vec![value as u8] }).into();
     // SAFETY: the area lies in an allocation, whose freeing waits for streams.
-    unsafe { run(&stream, Command::Fill(Fill3d { to, extent, pattern: vec![value as u8] }).into(), wait) }
+    unsafe { run(&stream, submission, owner, owner.is_none() && timing == Timing::Now) }
 }
 
 /// Gives the copy a source of its own, since the program may change pageable memory as soon as the call returns.
@@ -111,10 +121,20 @@ unsafe fn staged(copy: Copy3d) -> Submission {
     Submission { keep_alive: Some(Box::new(bytes)), ..Command::Copy(Copy3d { from, ..copy }).into() }
 }
 
+/// `owner` is the device whose private memory the command uses, if any.
+///
 /// # Safety
 /// As for [`Stream::submit`](warploom_runtime::Stream::submit).
-unsafe fn run(stream: &CudaStream, submission: Submission, wait: bool) -> Result {
+unsafe fn run(stream: &CudaStream, submission: Submission, owner: Option<i32>, wait: bool) -> Result {
+    let (queue, wait) = match owner {
+        // The host cannot reach that memory, so the owner takes the stream's turn.
+        Some(owner) if stream.context.device.info().shares_host_memory => {
+            stream.queue.synchronize()?;
+            (&Context::numbered(owner)?.device.default_stream(), true)
+        }
+        _ => (&stream.queue, wait),
+    };
     // SAFETY: the caller guarantees the memory.
-    unsafe { stream.queue.submit(submission) }?;
-    if wait { Ok(stream.queue.synchronize()?) } else { Ok(()) }
+    unsafe { queue.submit(submission) }?;
+    if wait { Ok(queue.synchronize()?) } else { Ok(()) }
 }

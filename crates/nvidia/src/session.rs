@@ -50,6 +50,14 @@ impl Session {
         }
     }
 
+    /// Fails if another process has the GPU to itself, or if a kernel of this one has ever faulted.
+    fn open(&self) -> Result<CUcontext> {
+        output(|context| self.driver.cuDevicePrimaryCtxRetain(context, self.device)).map_err(|error| match error {
+            Error::OutOfMemory => error,
+            _ => Error::Unavailable(format!("the GPU cannot be used: {error}")),
+        })
+    }
+
     /// Ends the context with all that it holds, and gives the session that follows.
     pub fn close(&self) -> Result<Self> {
         self.closed.store(true, Ordering::Release);
@@ -63,8 +71,7 @@ impl Session {
         if self.closed.load(Ordering::Acquire) {
             return Err(Error::Unavailable("the GPU has been reset".into()));
         }
-        let retain = || output(|context| self.driver.cuDevicePrimaryCtxRetain(context, self.device));
-        self.driver.cuCtxSetCurrent(self.context.get_or_init(retain).clone()?)?;
+        self.driver.cuCtxSetCurrent(self.context.get_or_init(|| self.open()).clone()?)?;
         match function(&self.driver) {
             SUCCESS => Ok(()),
             code => self.note_failure(code).map_or_else(|| self.driver.result(code), Err),

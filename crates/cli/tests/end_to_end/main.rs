@@ -3,6 +3,7 @@
 mod cache;
 mod compile_errors;
 mod compiler;
+mod cuda_api;
 mod examples;
 mod faults;
 mod harness;

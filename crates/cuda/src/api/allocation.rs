@@ -91,6 +91,7 @@ fn cudaFreeHost(pointer: Address) -> Result {
 fn cudaHostRegister(pointer: Address, size: u64, flags: u32) -> Result {
     let context = Context::current()?;
     require(pointer != 0 && size != 0 && pointer.checked_add(size).is_some() && flags & !ALL_HOST_REGISTER_FLAGS == 0)?;
+    refuse_allocated(pointer)?;
     context.device.register_host(pointer, size)?;
     context.state.lock().allocations.insert(pointer, flags);
     Ok(())
@@ -99,10 +100,16 @@ fn cudaHostRegister(pointer: Address, size: u64, flags: u32) -> Result {
 #[apply(entry)]
 fn cudaHostUnregister(pointer: Address) -> Result {
     let context = locate(pointer)?.map_or(Context::current()?, |(owner, _)| owner);
+    refuse_allocated(pointer)?;
     context.device.synchronize()?;
     context.device.unregister_host(pointer)?;
     context.state.lock().allocations.remove(&pointer);
     Ok(())
+}
+
+/// Only the program's own memory can be registered.
+fn refuse_allocated(pointer: Address) -> Result {
+    require(locate(pointer)?.is_none_or(|(_, found)| found.kind == MemoryKind::Registered))
 }
 
 /// The flags of the pinned or registered memory around `pointer`.

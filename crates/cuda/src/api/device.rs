@@ -6,7 +6,7 @@ use warploom_runtime::Limit;
 
 use super::event::EVENTS;
 use super::prelude::*;
-use crate::context::State;
+use crate::context::{State, refuse_host_function};
 use crate::properties::{Attribute, Properties};
 use crate::registry;
 use crate::streams::STREAMS;
@@ -96,11 +96,13 @@ fn cudaGetDeviceFlags(flags: Out<u32>) -> Result {
 
 #[apply(entry)]
 fn cudaDeviceSynchronize() -> Result {
+    refuse_host_function()?;
     Ok(Context::selected()?.device.synchronize()?)
 }
 
 #[apply(entry)]
 fn cudaDeviceReset() -> Result {
+    refuse_host_function()?;
     let context = Context::selected()?;
     // A fault is one of the things that a reset clears.
     let _ = context.device.synchronize();

@@ -71,7 +71,13 @@ fn cudaEventRecordWithFlags(event: Handle, stream: Handle, flags: u32) -> Result
 fn cudaStreamWaitEvent(stream: Handle, event: Handle, flags: u32) -> Result {
     let stream = CudaStream::get(stream)?;
     require(flags == 0)?;
-    EVENTS.get(event)?.recording()?.map_or(Ok(()), |recording| Ok(stream.queue.wait_for(recording)?))
+    let event = EVENTS.get(event)?;
+    let Some(recording) = event.recording()? else { return Ok(()) };
+    // A GPU's event ends only when somebody asks about it, which another device would not.
+    if event.context.ordinal != stream.context.ordinal && !event.context.device.info().shares_host_memory {
+        recording.wait()?;
+    }
+    Ok(stream.queue.wait_for(recording)?)
 }
 
 #[apply(entry)]
@@ -81,7 +87,10 @@ fn cudaEventQuery(event: Handle) -> Result {
 
 #[apply(entry)]
 fn cudaEventSynchronize(event: Handle) -> Result {
-    EVENTS.get(event)?.recording()?.map_or(Ok(()), |recording| Ok(recording.wait()?))
+    let event = EVENTS.get(event)?;
+    let outcome = event.recording()?.map_or(Ok(()), |recording| recording.wait());
+    event.context.device.flush_output();
+    Ok(outcome?)
 }
 
 #[apply(entry)]

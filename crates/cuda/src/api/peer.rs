@@ -32,9 +32,6 @@ fn cudaDeviceGetP2PAttribute(value: Out<i32>, attribute: u32, device: i32, peer:
 fn cudaDeviceEnablePeerAccess(peer: i32, flags: u32) -> Result {
     let context = Context::current()?;
     require(flags == 0)?;
-    if peer == context.ordinal {
-        return Err(cudaErrorInvalidDevice);
-    }
     if !can_access(context, Context::numbered(peer)?) {
         return Err(cudaErrorPeerAccessUnsupported);
     }

@@ -3,6 +3,7 @@
 use warploom_runtime::Command;
 
 use super::prelude::*;
+use crate::context::as_host_function;
 use crate::streams::{NON_BLOCKING, STREAMS};
 
 /// Priorities are remembered, and change no schedule.
@@ -77,7 +78,7 @@ fn run_on_host(stream: &CudaStream, function: impl FnOnce() + Send + 'static) ->
 unsafe fn cudaLaunchHostFunc(stream: Handle, function: Option<HostFunction>, data: Address) -> Result {
     let function = function.ok_or(cudaErrorInvalidValue)?;
     // SAFETY: the program gives a function that takes this data.
-    run_on_host(&CudaStream::get(stream)?, move || unsafe { function(data) })
+    run_on_host(&CudaStream::get(stream)?, move || as_host_function(|| unsafe { function(data) }))
 }
 
 /// Calls the program when dropped. Unlike a host function, a callback is also called when a fault skips it.
@@ -90,8 +91,9 @@ struct Callback {
 
 impl Drop for Callback {
     fn drop(&mut self) {
+        let status = self.context.device.sticky_fault().map_or(cudaSuccess, Status::from);
         // SAFETY: the program gave a function that takes this data.
-        unsafe { (self.function)(self.stream, self.context.healthy().err().unwrap_or(cudaSuccess), self.data) }
+        as_host_function(|| unsafe { (self.function)(self.stream, status, self.data) });
     }
 }
 
