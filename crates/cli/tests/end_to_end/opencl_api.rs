@@ -23,7 +23,7 @@ macro_rules! silent_programs {
         }
     )*};
 }
-silent_programs!(buffers events images launches objects programs);
+silent_programs!(buffers events images launches objects programs threads);
 
 #[test]
 fn each_failed_launch_gets_one_line_with_its_cause() {

@@ -65,6 +65,12 @@ impl Context {
         }
     }
 
+    /// Tells the user what a device has refused and why, and gives the code for the program.
+    pub fn refuse(&self, what: impl Display, error: runtime::Error) -> cl_int {
+        self.complain(format_args!("{what}: {error}"));
+        code_of(error)
+    }
+
     /// Whether kernels can use the program's own memory in place.
     pub fn shares_host_memory(&self) -> bool {
         self.separate_device().is_none()

@@ -5,14 +5,14 @@ use std::sync::{Arc, Weak};
 use opencl_sys::*;
 use parking_lot::Mutex;
 use smallvec::SmallVec;
-use warploom_runtime::{self as runtime, KernelInfo};
-use warploom_toolchain::opencl::Kernel as Signature;
+use warploom_runtime::{self as runtime, KernelInfo, Module};
+use warploom_toolchain::opencl::{Executable, Kernel as Signature};
 
 use super::device::{BASE_ALIGNMENT, Device};
 use super::handle::{Handle, object};
 use super::memory::Memory;
 use super::program::Program;
-use crate::error::{Result, code_of, require};
+use crate::error::{Result, require};
 
 pub struct Kernel {
     handle: Handle<Kernel>,
@@ -62,6 +62,15 @@ pub enum BadArgument {
 }
 
 impl Function {
+    fn new(device: Arc<Device>, module: &dyn Module, name: &str) -> runtime::Result<Self> {
+        let code = module.kernel(name)?;
+        // A kernel whose own variables are too large is refused at its launch.
+        if let Some(spare) = device.local_memory_bytes().checked_sub(code.info().static_shared_bytes) {
+            code.set_dynamic_shared_limit(spare)?;
+        }
+        Ok(Self { device, code })
+    }
+
     pub fn info(&self) -> &KernelInfo {
         self.code.info()
     }
@@ -73,30 +82,18 @@ impl Function {
 
 impl Kernel {
     pub fn new(program: Arc<Program>, name: &str) -> Result<Arc<Self>> {
-        let builds = program.builds();
-        let mut signatures = Vec::new();
-        let mut functions = Vec::new();
-        for (device, build) in program.devices.iter().zip(builds.iter()) {
-            let Some((executable, module)) = build.loaded() else { continue };
-            let signature = executable.kernels.iter().find(|kernel| kernel.name == name);
-            signatures.push(signature);
-            if signature.is_some() {
-                let code = module.kernel(name).map_err(|error| {
-                    program.context.complain(format_args!("kernel `{name}` cannot be used: {error}"));
-                    code_of(error)
-                })?;
-                let spare = device.local_memory_bytes().saturating_sub(code.info().static_shared_bytes);
-                // This fails only if the kernel's own variables are too large, which its launch reports.
-                let _ = code.set_dynamic_shared_limit(spare);
-                functions.push(Function { device: device.clone(), code });
-            }
-        }
-        require(!signatures.is_empty(), CL_INVALID_PROGRAM_EXECUTABLE)?;
-        let signature = signatures.iter().find_map(|signature| *signature).ok_or(CL_INVALID_KERNEL_NAME)?.clone();
-        let agrees = |other: &Option<&Signature>| other.is_some_and(|other| other.arguments == signature.arguments);
-        require(signatures.iter().all(agrees), CL_INVALID_KERNEL_DEFINITION)?;
         let _attachment = program.attach();
+        let builds = program.builds();
+        let built =
+            program.devices.iter().zip(builds.iter()).filter_map(|(device, build)| Some((device, build.loaded()?)));
+        let signature = common_signature(built.clone().map(|(_, (executable, _))| executable), name)?;
+        let modules = Vec::from_iter(built.map(|(device, (_, module))| (device.clone(), module.clone())));
         drop(builds);
+
+        let functions = modules.into_iter().map(|(device, module)| Function::new(device, &*module, name));
+        let functions = functions.collect::<runtime::Result<_>>();
+        let functions =
+            functions.map_err(|error| program.context.refuse(format_args!("kernel `{name}` cannot be used"), error))?;
         let arguments = Mutex::new(vec![None; signature.arguments.len()]);
         Ok(Arc::new(Self { handle: Handle::default(), program, signature, functions, arguments, _attachment }))
     }
@@ -164,6 +161,15 @@ impl Kernel {
         }
         Ok(Packed { parameters, local_bytes, uses })
     }
+}
+
+/// The kernel `name`, which must be alike in all of a program's executables.
+fn common_signature<'a>(executables: impl Iterator<Item = &'a Executable>, name: &str) -> Result<Signature> {
+    let found = Vec::from_iter(executables.map(|executable| executable.kernels.iter().find(|it| it.name == name)));
+    require(!found.is_empty(), CL_INVALID_PROGRAM_EXECUTABLE)?;
+    let signature = found.iter().find_map(|signature| *signature).ok_or(CL_INVALID_KERNEL_NAME)?;
+    let agrees = |other: &Option<&Signature>| other.is_some_and(|other| other.arguments == signature.arguments);
+    require(found.iter().all(agrees), CL_INVALID_KERNEL_DEFINITION).map(|()| signature.clone())
 }
 
 /// Puts `size` bytes after the `used` ones, and gives their offset.

@@ -99,7 +99,10 @@ impl Queue {
         properties: cl_command_queue_properties,
         property_list: Vec<cl_queue_properties>,
     ) -> Result<Arc<Self>> {
-        let in_order = device.backend.create_stream(StreamKind::Isolated).map_err(code_of)?;
+        let in_order = device
+            .backend
+            .create_stream(StreamKind::Isolated)
+            .map_err(|error| context.refuse("no queue was made", error))?;
         let limits = LaunchLimits {
             grid: [u32::MAX; 3],
             block: device.max_work_item_sizes().map(|side| side as u32),
@@ -148,7 +151,8 @@ impl Queue {
             let keep_alive = (!uses.is_empty()).then(|| Box::new(uses) as Box<dyn Send>);
             let submission = Submission { command: step, after, event: Some(event.clone()), keep_alive };
             // SAFETY: `keep_alive` holds the memory objects, and the caller answers for host memory.
-            unsafe { self.stream().submit(submission) }.map_err(|error| self.refuse(error))?;
+            unsafe { self.stream().submit(submission) }
+                .map_err(|error| self.context.refuse("a command was refused", error))?;
             if is_launch {
                 self.watch(event.clone());
             }
@@ -162,11 +166,6 @@ impl Queue {
             outcome.and(self.report_fault())?;
         }
         Ok(wants_event.then(|| Event::of_command(self, kind, [first.unwrap_or_else(|| last.clone()), last])))
-    }
-
-    fn refuse(&self, error: Error) -> cl_int {
-        self.context.complain(format_args!("a command was refused: {error}"));
-        code_of(error)
     }
 
     fn watch(&self, launch: runtime::Event) {
