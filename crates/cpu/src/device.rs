@@ -10,7 +10,7 @@ use crate::context::Context;
 use crate::executor::{Executor, Role, Scope};
 use crate::module::CpuModule;
 use crate::stream::CpuStream;
-use crate::{arch, machine};
+use crate::{arch, machine, memory};
 
 /// The highest that any compute capability has, so that no program is refused.
 pub const LIMITS: LaunchLimits = LaunchLimits {
@@ -99,6 +99,10 @@ impl Device for CpuDevice {
 
     fn unregister_host(&self, address: Address) -> Result<()> {
         self.context().memory.unregister(address)
+    }
+
+    fn expect_host_buffer(&self, size: u64) {
+        memory::note_buffer(size);
     }
 
     fn allocation_at(&self, address: Address) -> Option<Allocation> {

@@ -53,6 +53,7 @@ pub unsafe fn fill(team: &Team, threads: u32, Fill3d { to, extent, pattern }: &F
     let tile_bytes = TILE_BYTES.min(extent[0] as usize);
     // A tile starts at any place within the pattern.
     let tiles = pattern.repeat(tile_bytes / pattern.len() + 2);
+    let only_byte = Some(pattern[0]).filter(|&first| pattern.iter().all(|&byte| byte == first));
     let streams = pattern.len() <= CACHE_LINE_BYTES && volume(extent) >= *STREAMING_BYTES;
     for_each_run(team, threads, extent, |[y, z], columns| {
         let run = (to.row(y, z) + columns.start) as *mut u8;
@@ -63,6 +64,10 @@ pub unsafe fn fill(team: &Team, threads: u32, Fill3d { to, extent, pattern }: &F
         unsafe {
             arch::stream_lines(run.add(lines.start), tile_at(lines.start), 0, lines.len() / CACHE_LINE_BYTES);
             for rest in [0..lines.start, lines.end..bytes] {
+                if let Some(byte) = only_byte {
+                    run.add(rest.start).write_bytes(byte, rest.len());
+                    continue;
+                }
                 for offset in rest.clone().step_by(TILE_BYTES) {
                     run.add(offset).copy_from_nonoverlapping(tile_at(offset), TILE_BYTES.min(rest.end - offset));
                 }

@@ -67,10 +67,11 @@ impl Launch {
         if let Some(required) = info.required_block.filter(|&required| required != self.block) {
             return Err(LaunchError::RequiredBlock { asked: self.block, required });
         }
-        let dynamic_limit = self.kernel.dynamic_shared_limit();
-        if self.dynamic_shared_bytes > dynamic_limit {
-            let asked = u64::from(info.static_shared_bytes) + u64::from(self.dynamic_shared_bytes);
-            return Err(LaunchError::SharedMemory { asked, limit: info.static_shared_bytes + dynamic_limit });
+        let asked = u64::from(info.static_shared_bytes) + u64::from(self.dynamic_shared_bytes);
+        let limit = info.static_shared_bytes.saturating_add(self.kernel.dynamic_shared_limit());
+        let limit = limit.min(limits.shared_bytes_per_block_opt_in);
+        if asked > limit.into() {
+            return Err(LaunchError::SharedMemory { asked, limit });
         }
         if self.parameters.len() < info.parameter_bytes() {
             return Err(LaunchError::Parameters { given: self.parameters.len(), expected: info.parameter_bytes() });

@@ -29,6 +29,10 @@ pub trait Device: Send + Sync {
 
     fn unregister_host(&self, address: Address) -> Result<()>;
 
+    /// Says that kernels may be given a buffer of this size in host memory that is not registered. Code for small
+    /// buffers may not suit it.
+    fn expect_host_buffer(&self, _size: u64) {}
+
     /// The allocation of this device that holds the byte at `address`.
     fn allocation_at(&self, address: Address) -> Option<Allocation>;
 

@@ -56,7 +56,7 @@ impl Versions {
     /// The version that the launch should use. It may not exist as code yet.
     pub fn for_launch(&self, launch: &Launch) -> Arc<Version> {
         static TARGET: LazyLock<Target> = LazyLock::new(Target::host);
-        let huge_buffers = memory::largest_allocation() >= abi::HUGE_BUFFER_BYTES;
+        let huge_buffers = memory::largest_buffer() >= abi::HUGE_BUFFER_BYTES;
         let exact = self.with(Options { target: *TARGET, block: Some(launch.block), huge_buffers });
         let threads = launch.blocks().saturating_mul(launch.threads_per_block()).min(THREADS_THAT_EARN_A_VERSION);
         let deserves_own = exact.outcome.get().is_some()

@@ -8,8 +8,11 @@ use crossbeam_utils::CachePadded;
 
 /// Long enough to hide the cost of taking a chunk and to let prefetchers run, short enough to even out the end.
 const TARGET: Duration = Duration::from_micros(100);
-/// Early pieces may be cheaper than later ones.
+/// Sharing out anything shorter costs more than it gains.
+const SHORTEST: Duration = Duration::from_micros(2);
+/// Early pieces may be far cheaper than later ones. So chunks grow by steps, and stay a small part of what is left.
 const MOST_GROWTH: u64 = 8;
+const LEAST_CHUNKS_PER_THREAD: u64 = 8;
 
 pub struct Chunks {
     next: CachePadded<AtomicU64>,
@@ -54,9 +57,9 @@ impl Chunks {
 
     fn count_after(&self, chunk: &Range<u64>, took: Duration) -> u64 {
         let count = chunk.end - chunk.start;
-        let on_target = count.saturating_mul(TARGET.as_nanos() as u64) / (took.as_nanos() as u64).max(1);
-        let fair_share = (self.end - chunk.end).div_ceil(2 * self.threads);
-        on_target.min(count * MOST_GROWTH).min(fair_share).max(1)
+        let lasting = |time: Duration| count.saturating_mul(time.as_nanos() as u64) / (took.as_nanos() as u64).max(1);
+        let part_of_rest = (self.end - chunk.end) / (LEAST_CHUNKS_PER_THREAD * self.threads);
+        part_of_rest.clamp(lasting(SHORTEST), lasting(TARGET)).clamp(1, count * MOST_GROWTH)
     }
 }
 
@@ -87,6 +90,7 @@ mod tests {
         assert_eq!(chunks.count_after(&(0..100), TARGET * 4), 25);
         assert_eq!(chunks.count_after(&(0..100), Duration::ZERO), 800);
         assert_eq!(chunks.count_after(&(0..1), TARGET * 50), 1);
-        assert_eq!(chunks.count_after(&(99_000..99_960), TARGET), 10);
+        assert_eq!(chunks.count_after(&(98_000..98_400), TARGET), 100);
+        assert_eq!(chunks.count_after(&(99_900..99_990), SHORTEST), 90);
     }
 }

@@ -24,10 +24,14 @@ struct Shared {
     range: Range<Address>,
 }
 
-/// The size of the largest allocation that the process has made.
+/// The size of the largest buffer that any kernel may have been given.
 static LARGEST: AtomicU64 = AtomicU64::new(0);
 
-pub fn largest_allocation() -> u64 {
+pub fn note_buffer(size: u64) {
+    LARGEST.fetch_max(size, Ordering::Relaxed);
+}
+
+pub fn largest_buffer() -> u64 {
     LARGEST.load(Ordering::Relaxed)
 }
 
@@ -64,7 +68,7 @@ impl Memory {
         let mut book = self.book.lock();
         let left = book.usage_of(kind).free.checked_sub(size).ok_or(Error::OutOfMemory)?;
         let address = shared.arena.lock().allocate(size).ok_or(Error::OutOfMemory)?;
-        LARGEST.fetch_max(size, Ordering::Relaxed);
+        note_buffer(size);
         book.usage_of(kind).free = left;
         book.table.insert(Allocation { address, size, kind });
         Ok(address)
@@ -101,7 +105,7 @@ impl Memory {
             return Err(Error::AlreadyRegistered(address));
         }
         table.insert(Allocation { address, size, kind: MemoryKind::Registered });
-        LARGEST.fetch_max(size, Ordering::Relaxed);
+        note_buffer(size);
         Ok(())
     }
 
