@@ -19,6 +19,7 @@ pub fn allocate(context: &Context, kind: MemoryKind, size: u64, flags: u32) -> R
     if size == 0 {
         return Ok(0);
     }
+    registry::load_ahead(context);
     let address = match context.device.allocate(kind, size) {
         // Streams may still have memory to free.
         Err(Error::OutOfMemory) => context.device.synchronize().and_then(|()| context.device.allocate(kind, size)),

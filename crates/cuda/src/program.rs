@@ -34,6 +34,11 @@ impl Program {
         Self { source, loaded: Mutex::default() }
     }
 
+    /// The names and addresses of its `__managed__` variables.
+    pub fn storage(&self) -> &[(String, Address)] {
+        self.source.as_ref().map_or(&[], |source| &source.storage)
+    }
+
     /// Writes the initial values of `__managed__` variables, which only the PTX has, to their storage.
     pub fn initialise_managed_variables(&self) -> Result {
         let Some(source) = self.source.as_ref().ok().filter(|source| !source.storage.is_empty()) else { return Ok(()) };
@@ -47,6 +52,11 @@ impl Program {
             stream.synchronize()?;
         }
         Ok(())
+    }
+
+    /// A failure is kept for the first call that needs the module.
+    pub fn load_ahead(&self, context: &Context) {
+        let _ = self.with_loaded(context, |_| Ok(()));
     }
 
     pub fn unload(&self, context: &Context) {

@@ -1,14 +1,14 @@
 //! Every kernel and variable that the process has registered, by its host address.
 //!
-//! Nothing is ever taken out, so static destructors can launch kernels in whatever order they run. An entry is only
-//! replaced, when another shared library is loaded at the same address.
+//! Entries outlive the files that registered them where they can, so that exit handlers may launch kernels in whatever
+//! order they run. An entry is replaced when another shared library is loaded at the same address.
 
 use std::ops::Range;
-use std::sync::{Arc, LazyLock};
+use std::sync::{Arc, LazyLock, Weak};
 
 use parking_lot::RwLock;
 use rustc_hash::FxHashMap;
-use warploom_runtime::{Address, Allocation, AllocationTable, MemoryKind, ModuleSource};
+use warploom_runtime::{Address, Allocation, AllocationTable, DeviceKind, MemoryKind, ModuleSource};
 
 use crate::context::Context;
 use crate::error::*;
@@ -18,6 +18,7 @@ static REGISTRY: LazyLock<RwLock<Registry>> = LazyLock::new(RwLock::default);
 
 #[derive(Default)]
 struct Registry {
+    programs: Vec<Weak<Program>>,
     kernels: FxHashMap<Address, Arc<Symbol>>,
     variables: FxHashMap<Address, Arc<Symbol>>,
     /// The start and end of each section that holds `__managed__` variables.
@@ -50,7 +51,23 @@ pub fn add(Registration { ptx, kernels, variables }: Registration) -> Arc<Progra
     let symbol = |(address, name)| (address, Arc::new(Symbol { address, name, program: program.clone() }));
     registry.kernels.extend(kernels.into_iter().map(symbol));
     registry.variables.extend(variables.into_iter().map(|(place, name)| symbol((place.start, name))));
+    registry.programs.retain(|known| known.strong_count() > 0);
+    registry.programs.push(Arc::downgrade(&program));
     program
+}
+
+/// Forgets a program whose `__managed__` variables may be about to be unmapped. Any other stays usable.
+pub fn retire(program: &Arc<Program>) {
+    if program.storage().is_empty() {
+        return;
+    }
+    let registry = &mut *REGISTRY.write();
+    for symbols in [&mut registry.kernels, &mut registry.variables] {
+        symbols.retain(|_, symbol| !Arc::ptr_eq(&symbol.program, program));
+    }
+    for &(_, address) in program.storage() {
+        registry.managed_variables.remove(address, |_| true);
+    }
 }
 
 pub fn kernel(stub: Address) -> Result<Arc<Symbol>> {
@@ -66,7 +83,18 @@ pub fn managed_variable_at(address: Address) -> Option<Allocation> {
     REGISTRY.read().managed_variables.containing(address)
 }
 
+fn programs() -> Vec<Arc<Program>> {
+    REGISTRY.read().programs.iter().filter_map(Weak::upgrade).collect()
+}
+
+/// A GPU's driver compiles a whole module when it is loaded. Calls that set a program up do that ahead, so that it does
+/// not count as the time of the first kernel.
+pub fn load_ahead(context: &Context) {
+    if context.device.info().kind == DeviceKind::Gpu {
+        programs().iter().for_each(|program| program.load_ahead(context));
+    }
+}
+
 pub fn unload_all(context: &Context) {
-    let registry = REGISTRY.read();
-    registry.kernels.values().chain(registry.variables.values()).for_each(|symbol| symbol.program.unload(context));
+    programs().iter().for_each(|program| program.unload(context));
 }

@@ -42,25 +42,27 @@ struct Code {
     handle: CUmodule,
     /// The addresses that the session's allocation table holds for this module.
     variables: Mutex<Vec<Address>>,
+    /// The storage that was registered for this module.
+    mapped: Mutex<Vec<Address>>,
 }
 
 impl GpuModule {
     pub fn load(session: Arc<Session>, source: &ModuleSource, capability: Capability) -> Result<Self> {
         let ptx = Ptx::scan(&source.ptx);
         let handle = compile(&session, &ptx.adapted(&source.storage, session.watchdog()?, capability))?;
-        let code = Arc::new(Code { session, handle, variables: Mutex::default() });
+        let code = Arc::new(Code { session, handle, variables: Mutex::default(), mapped: Mutex::default() });
         let module = Self { code, kernels: declared_kernels(&source.ptx)?, storage: source.storage.clone() };
         module.storage.iter().try_for_each(|(name, _)| module.map_storage(name))?;
         Ok(module)
     }
 
-    /// Lets kernels reach a variable that lives in the host's memory, until the next reset.
+    /// Lets kernels reach a variable that lives in the host's memory.
     fn map_storage(&self, name: &str) -> Result<()> {
         let Variable { address, size } = self.variable(name)?;
         match self.code.session.cuMemHostRegister_v2(address, size, PORTABLE_AND_MAPPED) {
             // For another GPU, which serves this one too.
             Err(Error::Driver { code: ALREADY_REGISTERED, .. }) => Ok(()),
-            other => other,
+            other => other.map(|()| self.code.mapped.lock().push(address)),
         }
     }
 }
@@ -127,7 +129,7 @@ impl Module for GpuModule {
     }
 
     fn variable(&self, name: &str) -> Result<Variable> {
-        let Code { session, handle, variables } = &*self.code;
+        let Code { session, handle, variables, .. } = &*self.code;
         let (mut address, mut size) = (0, 0);
         // SAFETY: the name is a C string.
         find(name, |name| unsafe { session.cuModuleGetGlobal_v2(&mut address, &mut size, *handle, name.as_ptr()) })?;
@@ -151,6 +153,7 @@ impl Drop for Code {
         // SAFETY: no kernel of the module is left, and the driver waits for those that run. A failure means that
         // the context has ended, and the module with it.
         let _ = unsafe { self.session.cuModuleUnload(self.handle) };
+        self.mapped.get_mut().iter().for_each(|&address| drop(self.session.cuMemHostUnregister(address)));
     }
 }
 

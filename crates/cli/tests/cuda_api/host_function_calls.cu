@@ -2,8 +2,6 @@
 #include "show.h"
 
 void misbehave(void *memory) {
-  int device;
-  SHOW(cudaGetDevice(&device));
   SHOW(cudaDeviceSynchronize());
   SHOW(cudaStreamSynchronize(0));
   SHOW(cudaFree(memory));

@@ -5,6 +5,7 @@ use warploom_runtime::Event;
 
 use super::prelude::*;
 use crate::handles::Handles;
+use crate::registry;
 
 const ALL_FLAGS: u32 = 0x07;
 const DISABLE_TIMING: u32 = 0x02;
@@ -42,6 +43,7 @@ fn cudaEventCreate(event: Out<Handle>) -> Result {
 fn cudaEventCreateWithFlags(event: Out<Handle>, flags: u32) -> Result {
     let (context, is_timed) = (Context::current()?, flags & DISABLE_TIMING == 0);
     require(flags & !ALL_FLAGS == 0 && !(is_timed && flags & INTERPROCESS != 0))?;
+    registry::load_ahead(context);
     event.set_with(|| Ok(EVENTS.insert(CudaEvent { context, is_timed, recording: Mutex::default() })))
 }
 

@@ -1,6 +1,7 @@
 //! What the compiler's code calls before `main`, to announce each source file's kernels and variables.
 //!
-//! Each file is announced twice, since `cuda_runtime.h` does so ahead of static constructors. The first time counts.
+//! Each file is announced twice, since `cuda_runtime.h` does so ahead of static constructors. The first time counts,
+//! and the last of its two farewells.
 
 use std::ffi::{CStr, c_char};
 use std::sync::{Arc, LazyLock};
@@ -11,10 +12,19 @@ use warploom_toolchain::image::Image;
 
 use super::prelude::*;
 use crate::entry::call;
+use crate::program::Program;
 use crate::registry::{self, Registration};
 
-/// By the address of the file's wrapper. `None` once its registration has ended.
-static FILES: LazyLock<Mutex<FxHashMap<Handle, Option<Registration>>>> = LazyLock::new(Mutex::default);
+/// By the address of the file's wrapper.
+static FILES: LazyLock<Mutex<FxHashMap<Handle, File>>> = LazyLock::new(Mutex::default);
+
+struct File {
+    announcements: u32,
+    /// Until the first announcement ends.
+    registration: Option<Registration>,
+    /// From then on.
+    program: Option<Arc<Program>>,
+}
 
 /// What the compiler puts around the embedded file.
 #[repr(C)]
@@ -28,12 +38,15 @@ struct Wrapper {
 unsafe extern "C" fn __cudaRegisterFatBinary(wrapper: &Wrapper) -> Handle {
     let handle = Handle(std::ptr::from_ref(wrapper).addr());
     call(|| {
-        FILES.lock().entry(handle).or_insert_with(|| {
+        let mut files = FILES.lock();
+        let file = files.entry(handle).or_insert_with(|| {
             // SAFETY: the compiler embeds a whole file.
             let ptx = unsafe { Image::from_ptr(wrapper.image) }.and_then(|image| image.ptx());
             let ptx = ptx.map(Arc::from).map_err(|error| error.to_string());
-            Some(Registration { ptx, kernels: Vec::new(), variables: Vec::new() })
+            let registration = Some(Registration { ptx, kernels: Vec::new(), variables: Vec::new() });
+            File { announcements: 0, registration, program: None }
         });
+        file.announcements += 1;
         Ok(())
     });
     handle
@@ -42,7 +55,7 @@ unsafe extern "C" fn __cudaRegisterFatBinary(wrapper: &Wrapper) -> Handle {
 /// # Safety
 /// `name` ends in a NUL.
 unsafe fn declare(file: Handle, name: *const c_char, add: impl FnOnce(&mut Registration, String)) -> Result {
-    if let Some(registration) = FILES.lock().get_mut(&file).ok_or(cudaErrorInvalidResourceHandle)? {
+    if let Some(registration) = &mut FILES.lock().get_mut(&file).ok_or(cudaErrorInvalidResourceHandle)?.registration {
         // SAFETY: the caller guarantees the name.
         add(registration, unsafe { CStr::from_ptr(name) }.to_string_lossy().into_owned());
     }
@@ -71,14 +84,25 @@ unsafe fn __cudaRegisterVar(
 
 #[apply(entry)]
 fn __cudaRegisterFatBinaryEnd(file: Handle) -> Result {
-    let registration = FILES.lock().get_mut(&file).ok_or(cudaErrorInvalidResourceHandle)?.take();
-    registration.map_or(Ok(()), |registration| registry::add(registration).initialise_managed_variables())
+    let mut files = FILES.lock();
+    let file = files.get_mut(&file).ok_or(cudaErrorInvalidResourceHandle)?;
+    let Some(registration) = file.registration.take() else { return Ok(()) };
+    let program = file.program.insert(registry::add(registration)).clone();
+    // Opening a device loads libraries, whose own files would wait for the lock.
+    drop(files);
+    program.initialise_managed_variables()
 }
 
-/// Keeps the file's code: exit handlers that run later may still use it.
-#[unsafe(no_mangle)]
-extern "C" fn __cudaUnregisterFatBinary(file: Handle) {
-    FILES.lock().remove(&file);
+#[apply(entry)]
+fn __cudaUnregisterFatBinary(handle: Handle) -> Result {
+    let mut files = FILES.lock();
+    let file = files.get_mut(&handle).ok_or(cudaErrorInvalidResourceHandle)?;
+    file.announcements -= 1;
+    if file.announcements == 0 {
+        file.program.iter().for_each(registry::retire);
+        files.remove(&handle);
+    }
+    Ok(())
 }
 
 /// Called by `cuda_runtime.h` before any file of the same executable or library is registered.
