@@ -1,0 +1,92 @@
+//! Loads the vectoriser's code and runs it in a child process, where a crash or a hang does no harm.
+
+use std::error::Error;
+use std::io;
+
+use libloading::Library;
+use warploom_simd::Compiled;
+use warploom_simd::abi::{self, Context, Entry, ServiceCall};
+use warploom_toolchain::Toolchain;
+
+use super::Failure;
+use super::memory::{Guarded, Memory};
+use crate::{Buffer, Case};
+
+const TIMEOUT_SECONDS: u32 = 10;
+
+pub fn run(case: &Case, compiled: &Compiled, memory: &Memory) -> Result<(), Failure> {
+    let library = load(compiled).map_err(|error| Failure::Rejected(error.to_string()))?;
+    // SAFETY: the vectoriser gives its entry this name and type.
+    let entry =
+        *unsafe { library.get::<Entry>(abi::ENTRY_SYMBOL) }.map_err(|error| Failure::Rejected(error.to_string()))?;
+    let shared_bytes = case.module.shared_layout(&case.module.kernels[0]).dynamic_offset + case.dynamic_shared_bytes;
+    let shared = with_slack(shared_bytes as usize, case.block[0].is_multiple_of(2))?;
+    let scratch = with_slack(compiled.info.scratch_bytes as usize, true)?;
+    let params = Guarded::new(&Buffer::holding(memory.params.clone(), false))?;
+    let context = Context {
+        params: params.start,
+        variables: memory.variables.as_ptr(),
+        constants_start: 0,
+        constants_bytes: 0,
+        shared: shared.start.wrapping_add(abi::SLACK_BYTES),
+        scratch: scratch.start.wrapping_add(abi::SLACK_BYTES),
+        grid: case.grid,
+        block: case.block,
+        dynamic_shared_bytes: case.dynamic_shared_bytes,
+        environment: Default::default(),
+        service: refuse_service,
+        clock: warploom_interp::services::clock,
+        soft: abi::soft,
+        user: std::ptr::null_mut(),
+    };
+    let blocks = u64::from(case.grid.iter().product::<u32>());
+    // Two calls, so that one of them starts in the middle of the grid.
+    let calls = [(0, blocks / 2), (blocks / 2, blocks - blocks / 2)].into_iter().filter(|&(_, count)| count > 0);
+    // SAFETY: the context is as the ABI asks, and whatever the code breaks is the child's own.
+    let status = in_child(|| calls.map(|(first, count)| unsafe { entry(&context, first, count) } as i32).sum())?;
+    match (libc::WIFEXITED(status), libc::WEXITSTATUS(status), libc::WTERMSIG(status)) {
+        (true, 0, _) => Ok(()),
+        (true, ..) => Err(Failure::Trapped),
+        (false, _, libc::SIGALRM) => Err(Failure::Hung),
+        (false, _, signal) => Err(Failure::Crashed { signal }),
+    }
+}
+
+fn load(compiled: &Compiled) -> Result<Library, Box<dyn Error>> {
+    let (toolchain, folder) = (Toolchain::get()?, tempfile::tempdir()?);
+    let (object, library) = (folder.path().join("kernel.o"), folder.path().join("kernel.so"));
+    std::fs::write(&object, toolchain.native_object(&compiled.llvm_ir, compiled.clang_flags)?)?;
+    toolchain.clang.command().arg("-shared").arg(&object).args(["-lm", "-o"]).arg(&library).run()?;
+    // SAFETY: the library has no initialisers.
+    Ok(unsafe { Library::new(&library) }?)
+}
+
+/// Memory full of junk, with no more around it than the ABI grants.
+fn with_slack(bytes: usize, ends_at_guard: bool) -> io::Result<Guarded> {
+    Guarded::new(&Buffer::holding(
+        vec![0xcd; bytes.next_multiple_of(abi::MEMORY_ALIGN) + 2 * abi::SLACK_BYTES],
+        ends_at_guard,
+    ))
+}
+
+extern "C" fn refuse_service(_: *const Context, _: *mut ServiceCall) -> bool {
+    false
+}
+
+/// Returns the child's wait status.
+fn in_child(work: impl FnOnce() -> i32) -> io::Result<i32> {
+    let mut status = 0;
+    // SAFETY: the child takes no lock that another thread might have held, and ends without running destructors.
+    unsafe {
+        let child = libc::fork();
+        if child == 0 {
+            libc::setrlimit(libc::RLIMIT_CORE, &libc::rlimit { rlim_cur: 0, rlim_max: 0 });
+            libc::alarm(TIMEOUT_SECONDS);
+            libc::_exit(work());
+        }
+        if child < 0 || libc::waitpid(child, &mut status, 0) < 0 {
+            return Err(io::Error::last_os_error());
+        }
+    }
+    Ok(status)
+}
