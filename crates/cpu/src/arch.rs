@@ -3,7 +3,7 @@
 use std::arch::x86_64::{__cpuid, _mm_loadu_si128, _mm_sfence, _mm_stream_si128};
 use std::arch::{asm, naked_asm};
 
-use libc::{REG_RIP, REG_RSP, REG_TRAPNO, ucontext_t};
+use libc::{REG_RIP, REG_RSP, ucontext_t};
 
 /// Round to nearest, denormals kept, all exceptions masked.
 static DEFAULT_FLOAT_MODE: u32 = 0x1f80;
@@ -78,12 +78,6 @@ pub fn program_counter(context: &ucontext_t) -> u64 {
 
 pub fn stack_pointer(context: &ucontext_t) -> u64 {
     context.uc_mcontext.gregs[REG_RSP as usize] as u64
-}
-
-/// Such a fault comes without its address.
-pub fn is_protection_fault(context: &ucontext_t) -> bool {
-    const PAGE_FAULT: i64 = 14;
-    context.uc_mcontext.gregs[REG_TRAPNO as usize] != PAGE_FAULT
 }
 
 /// How a relocation's value is made.

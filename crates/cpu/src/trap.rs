@@ -181,7 +181,7 @@ unsafe extern "C" fn handle(signal: c_int, info: *mut siginfo_t, context: *mut c
         let is_fault = signal != INTERRUPT && (*info).si_code > 0;
         let registers = &mut *context.cast::<libc::ucontext_t>();
         let trap = match attempt {
-            Some(attempt) if is_fault => Some(classify(signal, (*info).si_addr() as Address, attempt, registers)),
+            Some(attempt) if is_fault => Some(classify(&*info, attempt, registers)),
             Some(attempt) if is_our_interrupt => {
                 attempt.interruptible.contains(&arch::program_counter(registers)).then_some(Trap::Interrupted)
             }
@@ -196,14 +196,16 @@ unsafe extern "C" fn handle(signal: c_int, info: *mut siginfo_t, context: *mut c
     }
 }
 
-fn classify(signal: c_int, address: Address, attempt: &Attempt, registers: &libc::ucontext_t) -> Trap {
+fn classify(info: &siginfo_t, attempt: &Attempt, registers: &libc::ucontext_t) -> Trap {
     /// How far below the stack pointer a function may write.
     const RED_ZONE: u64 = 4096;
     let stack_is_full = arch::stack_pointer(registers) < attempt.stack.start() as Address + RED_ZONE;
-    match signal {
+    match info.si_signo {
         libc::SIGILL | libc::SIGFPE => Trap::IllegalInstruction,
         _ if stack_is_full => Trap::StackOverflow,
-        _ => Trap::Access((!arch::is_protection_fault(registers)).then_some(address)),
+        _ if info.si_code == libc::SI_KERNEL => Trap::Access(None),
+        // SAFETY: the record of any other fault has an address.
+        _ => Trap::Access(Some(unsafe { info.si_addr() } as Address)),
     }
 }
 

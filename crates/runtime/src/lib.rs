@@ -3,6 +3,7 @@
 //! An API drives a [`Device`] without knowing which kind it is, and a device serves without knowing which API
 //! asks. Errors are therefore this crate's own [`Error`]; each API turns them into its codes.
 
+mod clock;
 mod command;
 mod device;
 mod error;
@@ -14,10 +15,11 @@ mod out_of_order;
 pub mod settings;
 mod stream;
 
+pub use clock::{now, uncounted};
 pub use command::{Command, Copy3d, Fill3d, Launch, Pitched, Submission};
 pub use device::{Device, Limit};
 pub use error::{Error, Fault, FaultKind, LaunchError, Result, report};
-pub use event::{Event, EventSource, Stage, Times, now};
+pub use event::{Event, EventSource, Stage, Times};
 pub use info::{Capability, Card, DeviceInfo, DeviceKind, LaunchLimits, WARP_SIZE};
 pub use memory::{ALLOCATION_ALIGNMENT, Address, Allocation, AllocationTable, MemoryKind, MemoryUsage};
 pub use module::{Kernel, KernelInfo, Module, ModuleSource, Parameter, Variable, display_name};

@@ -9,7 +9,7 @@ use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64, Ordering};
 use std::sync::{Arc, LazyLock, Mutex, OnceLock};
 
 use rustc_hash::FxHashMap;
-use warploom_runtime::{Launch, report};
+use warploom_runtime::{Launch, report, uncounted};
 use warploom_simd::{KernelInfo, Options, Target, abi};
 
 use crate::fork::unpoisoned;
@@ -80,7 +80,7 @@ impl Version {
     pub fn at_hand(&self, kernel: &CpuKernel) -> Option<&Outcome> {
         self.outcome.get().or_else(|| {
             let is_first_look = !self.was_looked_up.swap(true, Ordering::Relaxed);
-            let cached = is_first_look.then(|| build::from_cache(kernel, self.options))??;
+            let cached = is_first_look.then(|| uncounted(|| build::from_cache(kernel, self.options)))??;
             Some(self.settle(kernel, || cached))
         })
     }
@@ -101,7 +101,7 @@ impl Version {
     fn settle(&self, kernel: &CpuKernel, make: impl FnOnce() -> Outcome) -> &Outcome {
         self.outcome.get_or_init(|| {
             kernel.versions.settled.fetch_add(1, Ordering::Relaxed);
-            make()
+            uncounted(make)
         })
     }
 }

@@ -1,8 +1,9 @@
-//! Interprets a launch for as long as that costs less than compiling it.
+//! Interprets a launch for as long as that costs far less than compiling it.
 //!
-//! Each kernel has an allowance of about what compiling would take. It is counted in instructions and not in time,
-//! so that a program that compiled nothing on one run compiles nothing on the next. A trial ends as soon as the
-//! launch looks set to exceed the allowance. If that is in the middle of a block, the block's writes are undone.
+//! Each kernel has an allowance of about a tenth of what compiling would take, since interpreting is paid for on every
+//! run and compiling only once. It is counted in instructions and not in time, so that a program that compiled nothing
+//! on one run compiles nothing on the next. A trial ends as soon as the launch looks set to exceed the allowance. If
+//! that is in the middle of a block, the block's writes are undone.
 
 use std::sync::atomic::{AtomicU64, Ordering};
 
@@ -15,9 +16,9 @@ use super::{Execution, Failure};
 use crate::context::Context;
 use crate::kernel::{CpuKernel, Traits};
 
-/// The warp instructions that take as long as starting clang, and as compiling one instruction.
-const START_COST: u64 = 1_500_000;
-const INSTRUCTION_COST: u64 = 10_000;
+/// In warp instructions: the part for any kernel, and the part for each of its instructions.
+const BASE_ALLOWANCE: u64 = 200_000;
+const ALLOWANCE_PER_INSTRUCTION: u64 = 1000;
 /// A kernel that is launched more often than this is compiled, however short it is.
 const MOST_LAUNCHES: u64 = 8;
 /// What starting a warp costs, in instructions.
@@ -32,8 +33,11 @@ pub struct Allowance {
 impl Allowance {
     pub fn new(traits: &Traits) -> Self {
         let can_be_undone = !(traits.prints || traits.uses_heap || traits.communicates);
-        let total =
-            if can_be_undone || !traits.is_unbounded { START_COST + INSTRUCTION_COST * traits.instructions } else { 0 };
+        let total = if can_be_undone || !traits.is_unbounded {
+            BASE_ALLOWANCE + ALLOWANCE_PER_INSTRUCTION * traits.instructions
+        } else {
+            0
+        };
         Self { total, spent: AtomicU64::new(0) }
     }
 

@@ -5,7 +5,7 @@ use super::*;
 #[test]
 fn every_thread_runs_once_wherever_the_engines_change_over() {
     // The interpreter finishes the first, and gives up before, between and within the blocks of the others.
-    let cases = [([3, 33], 5), ([20_000, 64], 1), ([40, 32], 9000), ([1, 1], 3_000_000), ([2, 64], 100_000)];
+    let cases = [([3, 33], 5), ([20_000, 64], 1), ([400, 32], 150), ([1, 1], 3_000_000), ([2, 64], 100_000)];
     for (shape @ [blocks, threads], rounds) in cases {
         let bench = Bench::with_threads(2);
         // Another text misses the disk cache.
