@@ -1,8 +1,8 @@
 //! The CPU as a [`Device`].
 //!
-//! A [stream](stream) turns each command into a task for the [executor](executor), which is also the thread pool.
-//! A [launch](launch) chooses between the interpreter and [compiled code](code), and runs either under
-//! [traps](trap), on [memory](memory) that is laid out so that stray accesses fault.
+//! `stream` turns each command into a task for the `executor`, which is also the thread pool. `launch` chooses between
+//! the interpreter and compiled `code`, and runs either under `trap`, on `memory` that is laid out so that stray
+//! accesses fault.
 
 mod arch;
 mod code;

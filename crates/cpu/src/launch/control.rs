@@ -32,13 +32,9 @@ impl Control {
         self.failure.get().cloned().map_or(Ok(()), Err)
     }
 
+    /// The first fault counts. Other blocks might wait for the failed one for ever, so their threads are stopped.
     pub fn fault(&self, kind: FaultKind, cause: String) {
-        self.fail(Fault { kind, kernel: self.kernel.to_string(), cause }.into());
-    }
-
-    /// The first failure counts. Other blocks might wait for the failed one for ever, so their threads are stopped.
-    pub fn fail(&self, error: Error) {
-        if self.failure.set(error).is_err() {
+        if self.failure.set(Fault { kind, kernel: self.kernel.to_string(), cause }.into()).is_err() {
             return;
         }
         while self.interrupt_all() {
@@ -54,7 +50,7 @@ impl Control {
         !threads.is_empty()
     }
 
-    /// Lets a failure interrupt this thread during `body`, which must not call [`fail`](Self::fail) itself.
+    /// Lets a failure interrupt this thread during `body`, which must not call [`fault`](Self::fault) itself.
     pub fn interruptibly<R>(&self, body: impl FnOnce() -> R) -> R {
         struct Listed<'a>(&'a Control, libc::pthread_t);
         impl Drop for Listed<'_> {

@@ -94,7 +94,8 @@ fn choose_and_run(context: &Context, team: &Team, threads: u32, kernel: &CpuKern
             Err(reason) => interpreted::run(&execution, workspace, reason, &blocks),
         });
     });
-    execution.control.outcome()
+    execution.control.outcome()?;
+    if blocks.remaining() > 0 { Err(Error::OutOfMemory) } else { Ok(()) }
 }
 
 /// Compiles whatever the launch's size. Who has asked for compiled code by name learns when there is none.
@@ -128,12 +129,11 @@ impl<'a> Execution<'a> {
         Services { output: &self.host().output, heap: self.host().heap.as_ref().map(|mapped| &mapped.heap) }
     }
 
-    /// Runs one thread's share, and makes its failure the launch's.
+    /// Runs one thread's share, and makes its fault the launch's.
     fn on_this_thread(&self, share: impl FnOnce(&mut Workspace) -> Result<(), Failure>) {
         match Workspace::of_this_thread(share).map_err(Failure::from).flatten() {
-            Ok(()) | Err(Failure::Interrupted) => {}
+            Ok(()) | Err(Failure::Interrupted | Failure::NoMemory) => {}
             Err(Failure::Fault(kind, cause)) => self.control.fault(kind, cause),
-            Err(Failure::NoMemory) => self.control.fail(Error::OutOfMemory),
         }
     }
 }
@@ -141,7 +141,7 @@ impl<'a> Execution<'a> {
 /// Why a thread stops before the blocks run out.
 enum Failure {
     Fault(warploom_runtime::FaultKind, String),
-    /// The system gives no stack or scratch memory.
+    /// The system gives no stack or scratch memory. The thread has taken no block, so others may still run them all.
     NoMemory,
     /// For a reason that another has recorded.
     Interrupted,

@@ -123,10 +123,10 @@ impl Memory {
         self.book.lock().table.containing(address)
     }
 
-    /// The allocation whose edge is nearest to `address`.
+    /// The program's own allocation whose edge is nearest to `address`.
     pub fn allocation_near(&self, address: Address) -> Option<Allocation> {
         let distance = |near: &Allocation| near.address.abs_diff(address).min(near.end().abs_diff(address));
-        self.book.lock().table.iter().min_by_key(distance)
+        self.book.lock().table.iter().filter(|near| near.kind != MemoryKind::Variable).min_by_key(distance)
     }
 
     /// Whether `address` is in or near memory that a GPU could reach.
