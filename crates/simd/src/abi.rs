@@ -28,6 +28,8 @@ pub enum Status {
     Trapped = 1,
     /// [`Context::service`] asked for the launch to end.
     Stopped = 2,
+    /// The frames of recursive calls outgrew their part of scratch memory.
+    StackOverflow = 3,
 }
 
 /// One worker's view of a launch. It does not change during a call of the entry.

@@ -68,11 +68,15 @@ const CLANG_FLAGS: &[&str] = &["-O2", "-Xclang", "-disable-llvm-passes"];
 pub fn compile(module: &Module, kernel: &Kernel, options: &Options) -> Result<Compiled, Unsupported> {
     let program = lower::lower(module, kernel, options)?;
     let plans = plan::plan(&program, options);
-    let llvm_ir = emit::emit(&program, &plans, kernel.param_bytes(), options.target);
+    let llvm_ir = emit::emit(&program, &plans, options.target);
     let info = KernelInfo {
         scratch_bytes: program.scratch_bytes,
         gang_width: plans.iter().map(|plan| plan.tiers[0].width).max().unwrap_or(1),
         remarks: remarks::remarks(module, &program, &plans, options.target),
     };
-    Ok(Compiled { llvm_ir, clang_flags: CLANG_FLAGS, info })
+    Ok(Compiled {
+        llvm_ir,
+        clang_flags: std::env::var("WL_F").map_or(CLANG_FLAGS, |f| Vec::leak(f.leak().split(' ').collect())),
+        info,
+    })
 }

@@ -19,6 +19,14 @@ pub struct Tier {
     pub copying_budget: usize,
 }
 
+impl Tier {
+    /// For one thread at a time.
+    pub fn scalar(func: &Function, structure: &Structure) -> Tier {
+        let gang = Gang { width: 1, speculates: false, huge_buffers: false };
+        Tier { width: 1, analysis: Analysis::of_gang(func, structure, gang), copying_budget: 0 }
+    }
+}
+
 pub struct RegionPlan {
     pub structure: Structure,
     /// Each tier takes the gangs that lose a bet in the one before. The last makes no bets.
@@ -114,7 +122,9 @@ impl Planner<'_> {
                             // Lanes that share cache lines would each fetch them again.
                             _ => (if depth > 0 { 2.0 } else { 0.5 }, 1.0 / f64::from(lanes)),
                         },
-                        None if matches!(inst.op, Op::Atomic(..) | Op::Service(_) | Op::Soft(..)) => (2.0, 2.5),
+                        None if matches!(inst.op, Op::Atomic(..) | Op::Call(_) | Op::Service(_) | Op::Soft(..)) => {
+                            (2.0, 2.5)
+                        }
                         None => (if is_float_arithmetic(inst.op) { 0.7 } else { 0.25 }, 0.5 / f64::from(lanes)),
                     };
                 scalar += runs * alone;

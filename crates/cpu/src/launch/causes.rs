@@ -22,7 +22,7 @@ pub fn trapped() -> Failure {
     fault(FaultKind::Trap, "a thread trapped")
 }
 
-fn stack_overflow() -> Failure {
+pub fn stack_overflow() -> Failure {
     fault(FaultKind::StackOverflow, "stack overflow")
 }
 

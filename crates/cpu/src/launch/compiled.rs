@@ -32,6 +32,7 @@ pub fn run(execution: &Execution, workspace: &mut Workspace, code: &Code, blocks
     // without a lock.
     match execution.control.interruptibly(|| unsafe { workspace.runner.run(code.loaded.range(), run_blocks) }) {
         Ok(None | Some(Status::Done)) => Ok(()),
+        Ok(Some(Status::StackOverflow)) => Err(causes::stack_overflow()),
         Ok(Some(Status::Trapped)) => Err(causes::trapped()),
         Ok(Some(Status::Stopped)) => Err(caller.error.take().map_or(Failure::Interrupted, causes::of_service)),
         Err(trap) => Err(causes::of_trap(trap, execution, workspace)),

@@ -11,7 +11,7 @@ use warploom_ir::*;
 
 use super::frame::finish_with;
 use super::values::Held;
-use super::{Emitter, Mask};
+use super::{Emitter, Exit, Mask, calls};
 use crate::abi::Status;
 use crate::analysis::{Bulk, Placement};
 use crate::llvm::{Label, Ty, Var};
@@ -66,9 +66,11 @@ impl Emitter<'_> {
     }
 
     fn leave(&mut self, values: &[Value], mask: Mask) {
-        if let Some((&next, args)) = values.split_first() {
-            let args: Held = args.iter().map(|&arg| self.scalar(arg)).collect();
-            self.handover.record(self.code, self.func.as_constant(next).unwrap_or(0) as usize, &args);
+        let scalars: Held = values.iter().map(|&value| self.scalar(value)).collect();
+        match (self.exit, values.first().and_then(|&next| self.func.as_constant(next))) {
+            (Exit::Driver(handover), Some(next)) => handover.record(self.code, next as usize, &scalars[1..]),
+            (Exit::Driver(_), None) => {}
+            (Exit::Caller(results), _) => calls::store_results(self.code, results, &scalars),
         }
         match mask {
             Mask::Full => self.code.jump(self.done),

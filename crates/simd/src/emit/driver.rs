@@ -1,13 +1,12 @@
 //! The entry point: loops over blocks, over a block's regions, and over a region's gangs.
 
-use cranelift_entity::EntitySet;
 use warploom_ir::*;
 
 use super::frame::{Frame, finish_with};
-use super::{Emitter, Mask, values};
+use super::{Emitter, Exit, Unit, calls, function_attributes};
 use crate::Target;
 use crate::abi::{Context, ENTRY_SYMBOL, Status};
-use crate::llvm::{Code, Label, Ty, Val, Var};
+use crate::llvm::{Code, Label, ModuleText, Ty, Val, Var};
 use crate::lower::{Program, Schedule};
 use crate::plan::{RegionPlan, Tier};
 
@@ -47,9 +46,10 @@ struct Driver<'a> {
     plans: &'a [RegionPlan],
 }
 
-pub fn emit(program: &Program, plans: &[RegionPlan], param_bytes: u32, target: Target) -> String {
-    let mut code = Code::new();
-    let frame = Frame::new(&mut code, program.private_bytes, param_bytes);
+pub fn emit(program: &Program, plans: &[RegionPlan], target: Target) -> String {
+    let add_callee = |text, (&id, callee)| calls::emit_callee(text, program, id, callee, target);
+    let mut code = Code::new(program.callees.iter().fold(ModuleText::default(), add_callee));
+    let frame = Frame::new(&mut code, program);
     let is_set = program.schedule == Schedule::Scattered;
     let next = code.var(Ty::int(if is_set { (plans.len() as u32).next_multiple_of(64) } else { 32 }));
     let mut vars_for =
@@ -58,8 +58,8 @@ pub fn emit(program: &Program, plans: &[RegionPlan], param_bytes: u32, target: T
     let mut driver = Driver { code, frame, handover, target, program, plans };
     driver.run_blocks();
     let context = format!("ptr noalias readonly dereferenceable({}) align 8 %context", size_of::<Context>());
-    let attributes = format!(r#"nounwind "probe-stack"="inline-asm" {}"#, target.attributes());
-    driver.code.finish(&format!("i32 @{ENTRY_SYMBOL}({context}, i64 %first, i64 %count) {attributes}"))
+    let signature = format!("i32 @{ENTRY_SYMBOL}({context}, i64 %first, i64 %count) {}", function_attributes(target));
+    driver.code.finish(&signature).to_string()
 }
 
 impl Driver<'_> {
@@ -171,8 +171,9 @@ impl Driver<'_> {
         let rank = self.code.var_with(first);
         self.code.place(top);
         let first_rank = self.code.get(rank);
-        self.run_gang(number, tier, args, first_rank, lost, done);
-        self.code.jump(done);
+        let (func, structure) = (&self.program.regions[number], &self.plans[number].structure);
+        let unit = Unit { func, structure, tier, exit: Exit::Driver(&self.handover), done };
+        Emitter::new(&mut self.code, &mut self.frame, self.target, unit, first_rank).run(args, lost);
         self.code.place(lost);
         let next = self.code.binary_with("add", first_rank, tier.width.into());
         self.run_gangs(number, fallbacks, args, first_rank, next);
@@ -183,39 +184,6 @@ impl Driver<'_> {
         let more = if is_only { self.code.constant(Ty::BOOL, 0) } else { self.code.compare("icmp ult", next, end) };
         self.code.branch(more, top, finished);
         self.code.place(finished);
-    }
-
-    fn run_gang(&mut self, number: usize, tier: &Tier, args: &[Val], first_rank: Val, lost: Label, done: Label) {
-        let (func, structure) = (&self.program.regions[number], &self.plans[number].structure);
-        let blocks = || structure.cfg.order.iter().map(|&block| &func.blocks[block]);
-        let operands = blocks().flat_map(|data| &data.insts).flat_map(|&inst| func.insts[inst].args.iter().copied());
-        let mut emitter = Emitter {
-            code: &mut self.code,
-            frame: &mut self.frame,
-            handover: &self.handover,
-            target: self.target,
-            func,
-            structure,
-            analysis: &tier.analysis,
-            width: tier.width,
-            first_rank,
-            done,
-            floats: values::find_floats(func, &structure.cfg.order),
-            used: set_of(operands.chain(blocks().flat_map(|data| data.terminator.uses()))),
-            held: SecondaryMap::new(),
-            params: SecondaryMap::new(),
-            computed_early: EntitySet::new(),
-            recomputing_budget: 0,
-            mask: Mask::Full,
-            meetings: SecondaryMap::new(),
-            rounds: SecondaryMap::new(),
-            departures: Vec::new(),
-            copying_budget: tier.copying_budget,
-            nested_copies: 0,
-        };
-        func.params().iter().zip(args).for_each(|(&param, &arg)| emitter.bind(param, arg));
-        emitter.settle_bets(lost);
-        emitter.enter(Function::ENTRY, Mask::Full);
     }
 }
 

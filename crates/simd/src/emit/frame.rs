@@ -6,6 +6,7 @@ use warploom_ir::*;
 
 use crate::abi::{self, Context, ServiceCall, Status};
 use crate::llvm::{Code, Ty, Val, Var};
+use crate::lower::Program;
 
 /// A buffer holds one vector of the widest gang.
 const BUFFER_BYTES: u32 = 64 * 8;
@@ -21,7 +22,8 @@ pub struct Frame {
 }
 
 impl Frame {
-    pub fn new(code: &mut Code, private_bytes: u64, param_bytes: u32) -> Frame {
+    pub fn new(code: &mut Code, program: &Program) -> Frame {
+        let Program { private_bytes, param_bytes, .. } = *program;
         let block_index = [(); 3].map(|()| code.var(Ty::I32));
         Frame {
             context: code.literal(Ty::POINTER, "%context"),
@@ -46,8 +48,7 @@ impl Frame {
     }
 
     fn field(&self, code: &mut Code, ty: Ty, offset: usize) -> Val {
-        let pointer = code.offset(self.context, offset as i64);
-        code.load_invariant(ty, pointer)
+        code.load_once(ty, self.context, offset)
     }
 
     pub fn special(&self, code: &mut Code, special: Special) -> Val {
@@ -64,8 +65,7 @@ impl Frame {
 
     pub fn variable(&self, code: &mut Code, id: VariableId) -> Val {
         let table = self.field(code, Ty::POINTER, offset_of!(Context, variables));
-        let entry = code.offset(table, 8 * id.index() as i64);
-        code.load_invariant(Ty::I64, entry)
+        code.load_once(Ty::I64, table, 8 * id.index())
     }
 
     /// The pointer from which the space's offsets count.
@@ -78,6 +78,11 @@ impl Frame {
             Space::Generic | Space::Global => return code.literal(Ty::POINTER, "null"),
         };
         self.field(code, Ty::POINTER, offset)
+    }
+
+    pub fn param(&self, code: &mut Code, ty: Ty, offset: usize) -> Val {
+        let params = self.space_start(code, Space::Param);
+        code.load_once(ty, params, offset)
     }
 
     pub fn constants_bytes(&self, code: &mut Code) -> Val {

@@ -58,6 +58,13 @@ impl Emitter<'_> {
         let ty = self.func.ty(data.results[0]);
         let as_claimed = match data.op {
             Op::Convert(_) => return Some(in_order),
+            // The answer changes where the lanes pass the bound, or one step later.
+            Op::Compare(condition) => {
+                let is_strict = matches!(condition, Condition::SLt | Condition::ULt) == (bet.sloped == 0);
+                let distance = self.code.binary("sub", low_args[1 - bet.sloped], low);
+                let distance = self.code.binary_with("add", distance, -i64::from(is_strict));
+                self.code.compare_with("icmp uge", distance, span)
+            }
             // Dividing once is enough: no multiple of the divisor may lie within the span.
             Op::Binary(op @ (BinaryOp::UDiv | BinaryOp::SDiv | BinaryOp::URem | BinaryOp::SRem)) => {
                 let remainder = if is_signed(data.op) { BinaryOp::SRem } else { BinaryOp::URem };

@@ -35,12 +35,13 @@ impl Emitter<'_> {
             let pointer = self.harmless_if_idle(pointer, run);
             for (part, &result) in (0..).zip(&inst.results) {
                 let pointer = self.code.offset(pointer, i64::from(part * element.bytes()));
-                let value = match space {
-                    Space::Param if self.func.as_constant(transfer.address).is_some() => {
-                        self.code.load_invariant(element, pointer)
-                    }
-                    _ => self.read(transfer, element, pointer),
-                };
+                let offset =
+                    self.func.as_constant(transfer.address).map(|start| start + u64::from(part * element.bytes()));
+                let value =
+                    match offset.filter(|&offset| space == Space::Param && offset < self.frame.param_bytes.into()) {
+                        Some(offset) => self.frame.param(self.code, element, offset as usize),
+                        None => self.read(transfer, element, pointer),
+                    };
                 self.held[result].push(value);
             }
         }

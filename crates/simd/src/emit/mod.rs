@@ -3,6 +3,7 @@
 mod address;
 mod arithmetic;
 mod atomics;
+mod calls;
 mod control;
 mod driver;
 mod frame;
@@ -26,6 +27,7 @@ use crate::Target;
 use crate::access::Transfer;
 use crate::analysis::{Analysis, Structure};
 use crate::llvm::{Code, Label, Val, Var};
+use crate::plan::Tier;
 use control::{Meeting, Rounds};
 use driver::Handover;
 use frame::Frame;
@@ -35,11 +37,32 @@ use values::Held;
 /// How many modular operations one instruction may compute again as scalars.
 const RECOMPUTING_BUDGET: u32 = 256;
 
-/// Emits one region for one gang width.
+/// Who gets what a function returns.
+#[derive(Clone, Copy)]
+enum Exit<'a> {
+    Driver(&'a Handover),
+    /// Through this pointer.
+    Caller(Val),
+}
+
+/// One version of a region or a callee.
+struct Unit<'a> {
+    func: &'a Function,
+    structure: &'a Structure,
+    tier: &'a Tier,
+    exit: Exit<'a>,
+    done: Label,
+}
+
+fn function_attributes(target: Target) -> String {
+    format!(r#"nounwind "probe-stack"="inline-asm" {}"#, target.attributes())
+}
+
+/// Emits a [`Unit`].
 pub struct Emitter<'a> {
     code: &'a mut Code,
     frame: &'a mut Frame,
-    handover: &'a Handover,
+    exit: Exit<'a>,
     target: Target,
     func: &'a Function,
     structure: &'a Structure,
@@ -67,7 +90,45 @@ pub struct Emitter<'a> {
     nested_copies: u32,
 }
 
-impl Emitter<'_> {
+impl<'a> Emitter<'a> {
+    fn new(code: &'a mut Code, frame: &'a mut Frame, target: Target, unit: Unit<'a>, first_rank: Val) -> Emitter<'a> {
+        let Unit { func, structure, tier, exit, done } = unit;
+        let blocks = || structure.cfg.order.iter().map(|&block| &func.blocks[block]);
+        let operands = blocks().flat_map(|data| &data.insts).flat_map(|&inst| func.insts[inst].args.iter().copied());
+        Emitter {
+            code,
+            frame,
+            exit,
+            target,
+            func,
+            structure,
+            analysis: &tier.analysis,
+            width: tier.width,
+            first_rank,
+            done,
+            floats: values::find_floats(func, &structure.cfg.order),
+            used: set_of(operands.chain(blocks().flat_map(|data| data.terminator.uses()))),
+            held: SecondaryMap::new(),
+            params: SecondaryMap::new(),
+            computed_early: EntitySet::new(),
+            recomputing_budget: 0,
+            mask: Mask::Full,
+            meetings: SecondaryMap::new(),
+            rounds: SecondaryMap::new(),
+            departures: Vec::new(),
+            copying_budget: tier.copying_budget,
+            nested_copies: 0,
+        }
+    }
+
+    /// A gang that loses a bet jumps to `lost`.
+    fn run(mut self, args: &[Val], lost: Label) {
+        self.func.params().iter().zip(args).for_each(|(&param, &arg)| self.bind(param, arg));
+        self.settle_bets(lost);
+        self.enter(Function::ENTRY, Mask::Full);
+        self.code.jump(self.done);
+    }
+
     fn inst(&mut self, inst: Inst) {
         if self.computed_early.contains(inst) {
             return;
@@ -83,6 +144,7 @@ impl Emitter<'_> {
                 }
             }
             Op::Atomic(op, space, _) => self.atomic(op, space, inst),
+            Op::Call(callee) => self.call(callee, inst),
             Op::Warp(op) => self.warp(op, inst),
             Op::WarpReduce(op) => self.warp_reduce(op, inst),
             Op::Service(service) => self.service(service, inst),

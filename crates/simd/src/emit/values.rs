@@ -108,7 +108,7 @@ impl Emitter<'_> {
             Lane::Near(_, lane) => {
                 let table = self.code.table((0..self.width).map(|lane| affine.step(lane)).collect());
                 let entry = self.code.index(table, 8, lane);
-                self.code.load_invariant(Ty::I64, entry)
+                self.code.load(Ty::I64, entry)
             }
         };
         self.code.resize(step, ty.bits(), true)

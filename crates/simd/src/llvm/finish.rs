@@ -1,15 +1,27 @@
 //! Completes the phi nodes, drops what is dead, and prints the module.
 
-use std::fmt::Write;
+use std::fmt::{self, Display, Write};
 
-use super::{Code, Definition, Element, Label, Ty};
+use super::{Code, Definition, Element, Label, ModuleText, Ty};
 
-/// Likely and unlikely branches, and loads that never change.
-const METADATA: &str = "!0 = !{!\"branch_weights\", i32 1000, i32 1}\n!1 = !{}\n";
+/// The weights of a branch that nearly always goes the first way.
+const METADATA: &str = "!0 = !{!\"branch_weights\", i32 1000, i32 1}\n";
+
+impl Display for ModuleText {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(&self.functions)?;
+        for (number, entries) in self.tables.iter().enumerate() {
+            let listed: Vec<String> = entries.iter().map(|entry| format!("i64 {entry}")).collect();
+            writeln!(f, "@table{number} = private constant [{} x i64] [{}]", entries.len(), listed.join(", "))?;
+        }
+        self.declarations.iter().try_for_each(|declaration| writeln!(f, "declare {declaration}"))?;
+        f.write_str(METADATA)
+    }
+}
 
 impl Code {
     /// `signature` is what stands between `define` and the body.
-    pub fn finish(mut self, signature: &str) -> String {
+    pub fn finish(mut self, signature: &str) -> ModuleText {
         let predecessors = self.drop_unreachable_blocks();
         while let Some((block, var, phi)) = self.open_phis.pop() {
             let inputs =
@@ -27,15 +39,9 @@ impl Code {
             let ids = block.phis.iter().chain(block.instructions.iter().map(|(id, _)| id));
             ids.filter(|&&id| live[id as usize]).for_each(|&id| self.print(&mut text, id));
         }
-        text.push_str("}\n");
-        let mut tables: Vec<_> = self.tables.iter().collect();
-        tables.sort_by_key(|&(_, number)| number);
-        for (entries, number) in tables {
-            let listed: Vec<String> = entries.iter().map(|entry| format!("i64 {entry}")).collect();
-            _ = writeln!(text, "@table{number} = private constant [{} x i64] [{}]", entries.len(), listed.join(", "));
-        }
-        self.declarations.iter().for_each(|declaration| _ = writeln!(text, "declare {declaration}"));
-        text + METADATA
+        self.module.functions += &text;
+        self.module.functions += "}\n";
+        self.module
     }
 
     /// Returns each block's predecessors, once for each edge.

@@ -20,16 +20,21 @@ impl Code {
 
     /// Goes on if the condition holds.
     pub fn branch_unless(&mut self, condition: Val, target: Label) {
-        let next = self.label();
-        self.branch(condition, next, target);
-        self.place(next);
+        self.go_on_if(condition, target, "");
     }
 
     /// Goes on if the condition holds, as it nearly always does.
     pub fn expect(&mut self, condition: Val, rarely: Label) {
-        let next = self.label();
-        self.weighted_branch(condition, next, rarely, ", !prof !0");
+        self.go_on_if(condition, rarely, ", !prof !0");
+    }
+
+    fn go_on_if(&mut self, condition: Val, otherwise: Label, weights: &str) {
+        // The next block has no other way in, so it can reuse what this one computed.
+        let (next, known) = (self.label(), std::mem::take(&mut self.known));
+        self.weighted_branch(condition, next, otherwise, weights);
         self.place(next);
+        self.known = known;
+        self.known.retain(|_, id| self.definitions[*id as usize].0.is_some_and(|ty| ty.lanes == 1));
     }
 
     /// Applies to operands of one type; the second is reinterpreted if need be.
@@ -99,7 +104,7 @@ impl Code {
     pub fn intrinsic_call(&mut self, name: &str, result: Option<Ty>, args: &[Val]) -> String {
         let result = result.map_or("void".into(), |ty| ty.to_string());
         let list = |show: fn(&Val) -> String| args.iter().map(show).collect::<Vec<_>>().join(", ");
-        self.declarations.insert(format!("{result} @llvm.{name}({})", list(|arg| arg.ty.to_string())));
+        self.module.declarations.insert(format!("{result} @llvm.{name}({})", list(|arg| arg.ty.to_string())));
         format!("call {result} @llvm.{name}({})", list(Val::to_string))
     }
 
@@ -207,9 +212,10 @@ impl Code {
         self.reading(ty, format!("load {ty}, {pointer}, align 1"))
     }
 
-    /// Loads from memory that is always readable and never changes, so LLVM may do it again in place of a spill.
-    pub fn load_invariant(&mut self, ty: Ty, pointer: Val) -> Val {
-        self.pure(ty, format!("load {ty}, {pointer}, align 1, !invariant.load !1"))
+    /// Loads, at the function's start, from memory that is always readable and never changes.
+    pub fn load_once(&mut self, ty: Ty, start: Val, offset: usize) -> Val {
+        let pointer = self.in_prologue(Ty::POINTER, format!("getelementptr i8, {start}, i64 {offset}"));
+        self.in_prologue(ty, format!("load {ty}, {pointer}, align 1"))
     }
 
     pub fn store(&mut self, value: Val, pointer: Val) {

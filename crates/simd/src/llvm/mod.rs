@@ -1,4 +1,4 @@
-//! Builds one LLVM function as text.
+//! Builds LLVM functions as text.
 //!
 //! The builder places phi nodes and drops unused instructions itself, so the text needs none of LLVM's own optimiser.
 
@@ -146,16 +146,25 @@ pub struct Code {
     open_phis: Vec<(Label, Var, u32)>,
     /// The pure instructions of the current block.
     known: FxHashMap<String, u32>,
+    prologue: FxHashMap<String, u32>,
     allocas: Vec<String>,
+    module: ModuleText,
+}
+
+/// The finished functions, and what they refer to.
+#[derive(Default)]
+pub struct ModuleText {
+    functions: String,
     declarations: BTreeSet<String>,
-    tables: FxHashMap<Vec<i64>, usize>,
+    tables: Vec<Vec<i64>>,
 }
 
 impl Code {
-    pub fn new() -> Code {
-        let mut code = Code::default();
-        let entry = code.label();
-        code.place(entry);
+    pub fn new(module: ModuleText) -> Code {
+        let mut code = Code { module, ..Code::default() };
+        let (prologue, body) = (code.label(), code.label());
+        code.place(prologue);
+        code.place(body);
         code
     }
 
@@ -194,6 +203,18 @@ impl Code {
     pub fn pure(&mut self, ty: Ty, text: String) -> Val {
         let id = self.known.get(&text).copied().unwrap_or_else(|| self.append(Some(ty), text.clone(), false));
         self.known.insert(text, id);
+        Val { ty, id }
+    }
+
+    /// A pure instruction that is done once, at the function's start. Its operands have to be there too.
+    pub fn in_prologue(&mut self, ty: Ty, text: String) -> Val {
+        let id = self.prologue.get(&text).copied().unwrap_or_else(|| {
+            let id = self.define(Some(ty), Definition::Instruction(text.clone()));
+            let prologue = &mut self.blocks[0].instructions;
+            prologue.insert(prologue.len() - 1, (id, false));
+            id
+        });
+        self.prologue.insert(text, id);
         Val { ty, id }
     }
 
@@ -253,8 +274,9 @@ impl Code {
 
     /// The address of a constant array of `i64`.
     pub fn table(&mut self, entries: Vec<i64>) -> Val {
-        let next = self.tables.len();
-        let number = *self.tables.entry(entries).or_insert(next);
+        let tables = &mut self.module.tables;
+        let number = tables.iter().position(|table| *table == entries).unwrap_or(tables.len());
+        tables.extend((number == tables.len()).then_some(entries));
         self.literal(Ty::POINTER, format!("@table{number}"))
     }
 

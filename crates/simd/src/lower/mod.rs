@@ -1,6 +1,8 @@
 //! Turns a kernel into barrier-free regions that know their threads by rank alone.
 
+mod calls;
 mod carried;
+mod exits;
 mod induction;
 mod private;
 mod refusal;
@@ -8,8 +10,11 @@ mod regions;
 mod sink;
 mod threads;
 
+use std::collections::BTreeMap;
+
 use warploom_ir::*;
 
+pub use calls::Callee;
 pub use regions::Schedule;
 pub use threads::ThreadLayout;
 
@@ -26,22 +31,20 @@ const UNROLLED_DEPTH: usize = 3;
 /// [`Special::ThreadRank`] counts the padding of [`ThreadLayout`] too.
 pub struct Program {
     pub regions: Vec<Function>,
+    pub callees: BTreeMap<FuncId, Callee>,
     pub schedule: Schedule,
     pub threads: ThreadLayout,
     /// The private arrays lie at the start of scratch memory.
     pub private_bytes: u64,
     pub scratch_bytes: u64,
+    pub param_bytes: u32,
 }
 
 pub fn lower(module: &Module, kernel: &Kernel, options: &Options) -> Result<Program, Unsupported> {
-    let mut func = passes::inline(module, kernel.function);
-    passes::simplify(&mut func);
-    passes::promote(&mut func);
-    passes::infer_spaces(&mut func);
-    passes::simplify(&mut func);
-
+    let mut func = prepare(module, kernel.function);
     let threads = ThreadLayout::new(&func, options);
     let shared = module.shared_layout(kernel);
+    let callees = calls::lower_callees(module, &func, &shared, &threads)?;
     place_shared_memory(&mut func, module, &shared);
     threads.specialise(&mut func);
     let private_bytes = private::place(&mut func, &threads)?;
@@ -62,16 +65,13 @@ pub fn lower(module: &Module, kernel: &Kernel, options: &Options) -> Result<Prog
         passes::simplify(region);
         passes::canonicalise_loops(region);
         merge_strided_accesses(region, &threads);
+        exits::split(region);
         sink::sink(region, private_bytes);
+        threads.unmask_rank(region);
         passes::close_loops(region);
     }
-    Ok(Program {
-        regions: cut.regions,
-        schedule: cut.schedule,
-        threads,
-        private_bytes,
-        scratch_bytes: cut.scratch_bytes,
-    })
+    let regions::Cut { regions, schedule, scratch_bytes } = cut;
+    Ok(Program { regions, callees, schedule, threads, private_bytes, scratch_bytes, param_bytes: kernel.param_bytes() })
 }
 
 /// Merges where neighbouring threads are so far apart that their accesses overlap nowhere.
@@ -82,6 +82,15 @@ fn merge_strided_accesses(region: &mut Function, threads: &ThreadLayout) {
         Some(shape) => shape.width() > 1 && shape.step(1).unsigned_abs() >= bytes.into(),
         None => true,
     });
+}
+
+fn prepare(module: &Module, id: FuncId) -> Function {
+    let mut func = passes::inline(module, id);
+    passes::simplify(&mut func);
+    passes::promote(&mut func);
+    passes::infer_spaces(&mut func);
+    passes::simplify(&mut func);
+    func
 }
 
 fn normalise(func: &mut Function) {

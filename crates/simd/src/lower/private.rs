@@ -9,23 +9,52 @@ use crate::Unsupported;
 /// Offsets into scratch memory have to stay positive in 32 bits.
 pub const MAX_SCRATCH_BYTES: u64 = 1 << 30;
 
-/// Returns how many bytes the arrays take.
-pub fn place(func: &mut Function, threads: &ThreadLayout) -> Result<u64, Unsupported> {
+/// The room for the frames of recursive calls.
+const STACK_BYTES: u64 = 4 << 20;
+
+/// Every frame of a call starts at a multiple of this.
+const FRAME_ALIGN: u64 = 128;
+
+/// An offset into scratch memory, from a value or else from zero.
+#[derive(Clone, Copy)]
+pub struct Stack {
+    pub start: Option<Value>,
+    pub offset: u64,
+}
+
+/// The offset of each slot that is in use, and the size of them all.
+fn pack_slots(func: &Function) -> (SecondaryMap<Slot, Option<u64>>, u64) {
     let mut offsets: SecondaryMap<Slot, Option<u64>> = SecondaryMap::new();
-    let (mut frame, mut align, mut granule) = (0u64, 8, 1);
-    for inst in func.live_insts().map(|inst| &func.insts[inst]) {
-        match inst.op {
-            Op::SlotAddress(slot) if offsets[slot].is_none() => {
-                let SlotData { bytes, align: slot_align } = func.slots[slot];
-                frame = frame.next_multiple_of(slot_align.max(1).into());
-                offsets[slot] = Some(frame);
-                (frame, align) = (frame + u64::from(bytes), align.max(slot_align.into()));
-            }
-            _ if let Some(ty) = local_access_type(func, inst) => granule = granule.max(ty.bytes().into()),
-            _ => {}
+    let (mut bytes, mut align) = (0u64, 8);
+    for inst in func.live_insts() {
+        if let Op::SlotAddress(slot) = func.insts[inst].op
+            && offsets[slot].is_none()
+        {
+            let data = func.slots[slot];
+            bytes = bytes.next_multiple_of(data.align.max(1).into());
+            offsets[slot] = Some(bytes);
+            (bytes, align) = (bytes + u64::from(data.bytes), align.max(data.align.into()));
         }
     }
-    let frame = frame.next_multiple_of(align);
+    (offsets, bytes.next_multiple_of(align))
+}
+
+/// Places a callee's arrays from `start` on, and returns how many bytes they take.
+pub fn place_in_frame(func: &mut Function, start: Value) -> u64 {
+    let (offsets, bytes) = pack_slots(func);
+    func.rewrite(|builder, inst| {
+        let Op::SlotAddress(slot) = inst.op else { return None };
+        Some([builder.binary_with(Add, start, offsets[slot]?)].into_iter().collect())
+    });
+    bytes.next_multiple_of(FRAME_ALIGN)
+}
+
+/// Places a kernel's arrays and its stack, and returns how many bytes they take.
+pub fn place(func: &mut Function, threads: &ThreadLayout) -> Result<u64, Unsupported> {
+    let (offsets, frame) = pack_slots(func);
+    let access_types = func.live_insts().filter_map(|inst| local_access_type(func, &func.insts[inst]));
+    let granule = access_types.map(Type::bytes).max().unwrap_or(1).into();
+    let makes_calls = any_op(func, |op| matches!(op, Op::Call(_)));
 
     // Without a barrier, each gang ends before the next one starts, and hands its memory on.
     let holders = u64::from(if any_op(func, |op| op == Op::Barrier) { threads.ranks() } else { threads.tile });
@@ -35,7 +64,7 @@ pub fn place(func: &mut Function, threads: &ThreadLayout) -> Result<u64, Unsuppo
             Location::default(),
         ));
     }
-    let interleaves = threads.tile > 1 && !any_op(func, |op| op == Op::ToGeneric(Space::Local));
+    let interleaves = threads.tile > 1 && !makes_calls && !any_op(func, |op| op == Op::ToGeneric(Space::Local));
     let layout = Layout { frame, granule, tile: threads.tile.into(), holders };
     func.rewrite(|builder, inst| match inst.op {
         Op::SlotAddress(slot) => {
@@ -45,7 +74,9 @@ pub fn place(func: &mut Function, threads: &ThreadLayout) -> Result<u64, Unsuppo
         _ if interleaves => Some(layout.interleave(builder, inst, local_access_type(builder.func, inst)?)),
         _ => None,
     });
-    Ok(frame * holders)
+    let offset = (frame * holders).next_multiple_of(FRAME_ALIGN);
+    super::calls::pass_context(func, Stack { start: None, offset });
+    Ok(offset + if makes_calls { STACK_BYTES } else { 0 })
 }
 
 fn local_access_type(func: &Function, inst: &InstData) -> Option<Type> {

@@ -7,14 +7,21 @@ use warploom_ir::*;
 use crate::Unsupported;
 use crate::analysis::{Analysis, Gang, Structure};
 
+/// A function that is not inlined runs for one thread at a time, from its start to its return.
+pub fn check_callee(func: &Function) -> Result<(), Unsupported> {
+    let meets = |op| matches!(op, Op::Barrier | Op::BarrierCount | Op::Warp(_) | Op::WarpReduce(_) | Op::ActiveMask);
+    let meeting = func.live_insts().map(|inst| &func.insts[inst]).find(|inst| meets(inst.op)).map(|inst| inst.location);
+    let blocks = cfg::reverse_postorder(func).into_iter().map(|block| &func.blocks[block]);
+    let exit = blocks.filter(|data| data.terminator == Terminator::Exit).map(|data| data.location).next();
+    meeting
+        .or(exit)
+        .map_or(Ok(()), |location| Err(Unsupported::new("threads meet or end in a recursive function", location)))
+}
+
 pub fn check(func: &Function, structure: &Structure) -> Result<(), Unsupported> {
-    for inst in func.live_insts().map(|inst| &func.insts[inst]) {
-        let reason = match inst.op {
-            Op::Call(_) | Op::CallIndirect => "it is recursive, or too large with its functions inlined",
-            Op::NamedBarrier { .. } => "it uses a named barrier",
-            _ => continue,
-        };
-        return Err(Unsupported::new(reason, inst.location));
+    let mut insts = func.live_insts().map(|inst| &func.insts[inst]);
+    if let Some(inst) = insts.find(|inst| matches!(inst.op, Op::NamedBarrier { .. })) {
+        return Err(Unsupported::new("it uses a named barrier", inst.location));
     }
     if let Some(location) = structure.loops.all.keys().find_map(|id| find_wait(func, structure, id)) {
         return Err(Unsupported::new("it waits for another thread in a loop", location));

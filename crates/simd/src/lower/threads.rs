@@ -93,6 +93,16 @@ impl ThreadLayout {
         builder.binary_with(URem, steps, if is_last { size.next_power_of_two() } else { size }.into())
     }
 
+    /// Drops the masks that only told the passes the rank's range.
+    pub fn unmask_rank(&self, func: &mut Function) {
+        let possible = u64::from(self.ranks().next_power_of_two() - 1);
+        func.rewrite(|builder, inst| {
+            let (rank, mask) = builder.func.with_constant(And, *inst.results.first()?)?;
+            let is_rank = builder.func.expression(rank)?.0 == Op::Special(Special::ThreadRank);
+            (is_rank && possible & !mask == 0).then(|| [rank].into_iter().collect())
+        });
+    }
+
     /// Whether the rank is a thread's and not padding.
     pub fn is_thread(&self, builder: &mut Builder) -> Value {
         let rank = builder.special(Special::ThreadRank);
