@@ -1,0 +1,58 @@
+typedef struct {
+    float x, y, z, radius, albedo, mirror;
+} Sphere;
+
+typedef struct {
+    float3 origin, direction;
+} Ray;
+
+typedef struct {
+    float distance;
+    int sphere;
+} Hit;
+
+static Hit first_hit(Ray ray, __global const Sphere *spheres, int count) {
+    Hit hit = {INFINITY, -1};
+    for (int i = 0; i < count; i++) {
+        const Sphere s = spheres[i];
+        const float3 offset = (float3)(s.x, s.y, s.z) - ray.origin;
+        const float along = dot(offset, ray.direction);
+        const float inside = along * along - dot(offset, offset) + s.radius * s.radius;
+        if (inside <= 0.0f) continue;
+        const float t = along - sqrt(inside);
+        if (t > 0.01f && t < hit.distance) {
+            hit.distance = t;
+            hit.sphere = i;
+        }
+    }
+    return hit;
+}
+
+__kernel void render(__global const Sphere *spheres, __global float *image, int count, int width, int height,
+                     int bounces) {
+    const int x = get_global_id(0);
+    const int y = get_global_id(1);
+    if (x >= width || y >= height) return;
+    const float3 light = (float3)(0.48f, 0.8f, -0.36f);
+    const float3 pixel = (float3)((x - 0.5f * width) / height, (0.5f * height - y) / height, 1.0f);
+    Ray ray = {(float3)(0.0f, 0.0f, 0.0f), normalize(pixel)};
+
+    float brightness = 0.0f, weight = 1.0f;
+    for (int bounce = 0; bounce < bounces && weight > 0.0f; bounce++) {
+        const Hit hit = first_hit(ray, spheres, count);
+        if (hit.sphere < 0) {
+            brightness += weight * (0.5f + 0.3f * ray.direction.y);
+            break;
+        }
+        const Sphere s = spheres[hit.sphere];
+        ray.origin = ray.origin + hit.distance * ray.direction;
+        const float3 normal = normalize(ray.origin - (float3)(s.x, s.y, s.z));
+        const Ray shadow = {ray.origin, light};
+        float lit = dot(normal, light);
+        if (lit <= 0.0f || first_hit(shadow, spheres, count).sphere >= 0) lit = 0.0f;
+        brightness += weight * (1.0f - s.mirror) * s.albedo * (0.1f + 0.9f * lit);
+        weight *= s.mirror;
+        ray.direction = ray.direction - 2.0f * dot(ray.direction, normal) * normal;
+    }
+    image[y * width + x] = brightness;
+}
