@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use warploom_runtime::{Copy3d, Fill3d, Pitched};
 
 use crate::arch::{self, CACHE_LINE_BYTES};
-use crate::executor::{Chunks, Demand, Team};
+use crate::executor::{Chunks, Demand, Order, Team};
 use crate::machine;
 
 /// The unit in which threads share a transfer. One piece takes about as long as a hand-over.
@@ -109,7 +109,7 @@ fn for_each_run(team: &Team, threads: u32, extent: [u64; 3], visit: impl Fn([u64
     if threads == 1 || bytes <= PIECE_BYTES {
         return visit_bytes(0..bytes);
     }
-    let chunks = Chunks::new(0..bytes.div_ceil(PIECE_BYTES), threads);
+    let chunks = Chunks::new(0..bytes.div_ceil(PIECE_BYTES), threads, Order::Any);
     team.spread(chunks.useful_threads(), &|| {
         chunks
             .adaptive()

@@ -25,7 +25,7 @@ use warploom_runtime::{Error, Event, EventSource, Result, Stage};
 use crate::fork::{Lock, unpoisoned};
 use agenda::{Agenda, Goal, Started, Ticket};
 pub use agenda::{Role, Scope, StreamId};
-pub use chunks::Chunks;
+pub use chunks::{Chunks, Order};
 use job::OpenJob;
 pub use job::Team;
 use monitor::Monitor;
@@ -85,6 +85,7 @@ struct State {
     jobs: Vec<OpenJob>,
     seats: Seats,
     monitor: Monitor,
+    started_workers: usize,
     sleeping_workers: u32,
     /// Wake-ups that no sleeping worker has consumed yet.
     wake_ups: u32,

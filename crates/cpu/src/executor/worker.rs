@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use super::agenda::Started;
 use super::seats::Work;
-use super::{Demand, Executor, Locked, State, spin};
+use super::{Demand, Executor, Locked, State, chunks, spin};
 use crate::fork::unpoisoned;
 use crate::thread;
 
@@ -34,6 +34,8 @@ impl Executor {
 
     fn work(&'static self) {
         let mut state = self.state.lock();
+        state.started_workers += 1;
+        chunks::set_thread_number(state.started_workers);
         loop {
             state.seats.searching -= 1;
             state = self.work_while_offered(state);

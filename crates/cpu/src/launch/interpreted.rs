@@ -77,7 +77,7 @@ impl Share<'_> {
 impl Supervisor for Share<'_> {
     /// One at a time, so that no block lies idle with a thread while another waits for it.
     fn next_block(&mut self) -> Option<u64> {
-        self.blocks.take(1).filter(|_| !self.execution.control.has_failed()).map(|chunk| chunk.start)
+        self.blocks.take_one().filter(|_| !self.execution.control.has_failed())
     }
 
     fn may_continue(&mut self, _work: u64) -> bool {

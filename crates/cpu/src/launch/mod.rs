@@ -20,7 +20,7 @@ use warploom_runtime::{Error, Launch, Result, report};
 
 use crate::code::{Outcome, Version};
 use crate::context::{Context, Host};
-use crate::executor::{Chunks, Team};
+use crate::executor::{Chunks, Order, Team};
 use crate::kernel::{CpuKernel, Traits};
 use control::Control;
 use trial::Allowance;
@@ -87,7 +87,8 @@ fn choose_and_run(context: &Context, team: &Team, threads: u32, kernel: &CpuKern
     };
 
     let execution = Execution::begin(context, kernel, launch, outcome.is_err())?;
-    let blocks = Chunks::new(first_block..launch.blocks(), threads);
+    let order = if kernel.traits.communicates || kernel.traits.prints { Order::Ascending } else { Order::Any };
+    let blocks = Chunks::new(first_block..launch.blocks(), threads, order);
     team.spread(blocks.useful_threads(), &|| {
         execution.on_this_thread(|workspace| match outcome {
             Ok(code) => compiled::run(&execution, workspace, code, &blocks),
@@ -95,7 +96,7 @@ fn choose_and_run(context: &Context, team: &Team, threads: u32, kernel: &CpuKern
         });
     });
     execution.control.outcome()?;
-    if blocks.remaining() > 0 { Err(Error::OutOfMemory) } else { Ok(()) }
+    if blocks.is_exhausted() { Ok(()) } else { Err(Error::OutOfMemory) }
 }
 
 /// Compiles whatever the launch's size. Who has asked for compiled code by name learns when there is none.
