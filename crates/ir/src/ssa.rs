@@ -16,6 +16,8 @@ pub struct SsaBuilder {
     types: PrimaryMap<Var, Type>,
     /// The latest value of a variable in a block.
     current: FxHashMap<(Block, Var), Value>,
+    /// The first block that assigns each variable, and whether it is the only one.
+    writers: SecondaryMap<Var, Option<(Block, bool)>>,
     /// Block parameters that no edge supplies yet, in the order of their making.
     unsupplied: Vec<(Block, Var)>,
 }
@@ -31,6 +33,8 @@ impl SsaBuilder {
 
     pub fn write(&mut self, block: Block, var: Var, value: Value) {
         self.current.insert((block, var), value);
+        let (first, is_alone) = self.writers[var].get_or_insert((block, true));
+        *is_alone &= *first == block;
     }
 
     pub fn read(&mut self, func: &mut Function, block: Block, var: Var) -> Value {
@@ -46,11 +50,17 @@ impl SsaBuilder {
     /// Passes the variables along the edges, once every block has its terminator.
     pub fn finish(mut self, func: &mut Function) {
         let cfg = cfg::Cfg::new(func);
+        let dominators = cfg::Dominators::new(&cfg);
         let mut next = 0;
         while let Some(&(block, var)) = self.unsupplied.get(next) {
             next += 1;
             for &(source, index) in cfg.incoming(block) {
-                let value = self.read(func, source, var);
+                // Most variables are assigned once, and need no parameter in each block that they live through.
+                let holder = match self.writers[var] {
+                    Some((writer, true)) if cfg.is_reachable(writer) && dominators.dominates(writer, source) => writer,
+                    _ => source,
+                };
+                let value = self.read(func, holder, var);
                 func.blocks[source].terminator.edges_mut()[index].args.push(value);
             }
         }

@@ -22,13 +22,24 @@ impl Flaw {
     }
 
     pub fn locate(self, text: &str) -> Error {
-        let before = &text[..text.floor_char_boundary(self.at)];
-        let line_start = before.rfind('\n').map_or(0, |end| end + 1);
-        Error {
-            line: before.matches('\n').count() as u32 + 1,
-            column: before[line_start..].chars().count() as u32 + 1,
-            message: self.message,
-        }
+        let lines = Lines::new(text);
+        let line = lines.number_at(self.at);
+        let before = &text[lines.starts[line - 1]..text.floor_char_boundary(self.at)];
+        Error { line: line as u32, column: before.chars().count() as u32 + 1, message: self.message }
+    }
+}
+
+pub struct Lines {
+    starts: Vec<usize>,
+}
+
+impl Lines {
+    pub fn new(text: &str) -> Lines {
+        Lines { starts: std::iter::once(0).chain(text.match_indices('\n').map(|(end, _)| end + 1)).collect() }
+    }
+
+    pub fn number_at(&self, offset: usize) -> usize {
+        self.starts.partition_point(|&start| start <= offset)
     }
 }
 

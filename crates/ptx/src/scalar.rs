@@ -83,7 +83,11 @@ impl Scalar {
 
     /// The lowest and highest value of an integer type.
     pub fn range(self) -> (i128, i128) {
-        let mask = i128::from(self.ty.mask());
-        if self.is_signed() { (!(mask >> 1), mask >> 1) } else { (0, mask) }
+        integer_range(self.ty.bits().into(), self.is_signed())
     }
+}
+
+pub fn integer_range(bits: u64, signed: bool) -> (i128, i128) {
+    let mask = (1 << bits) - 1;
+    if signed { (!(mask >> 1), mask >> 1) } else { (0, mask) }
 }

@@ -91,3 +91,15 @@ pub fn from_name(name: &str) -> Option<Op> {
         .or_else(|| entity("address.var", name).map(Op::VariableAddress))
         .or_else(|| entity("address.slot", name).map(Op::SlotAddress))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn no_two_operations_share_a_name() {
+        for op in plain_ops() {
+            assert_eq!(from_name(&op.to_string()), Some(op));
+        }
+    }
+}

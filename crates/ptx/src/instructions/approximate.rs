@@ -24,6 +24,7 @@ const TANH: [f32; 4] = [1.0, -1.0 / 3.0, 2.0 / 15.0, -17.0 / 315.0];
 /// Adding this rounds a small float to an integer, which the low bits of the sum then hold.
 const ROUNDER: f64 = (3 << 22) as f64;
 const FRACTION_BITS: u64 = 23;
+const EXPONENT_BIAS: u64 = 127;
 
 pub fn transcendental(site: &Site) -> Outcome {
     let scalar = site.scalar(|scalar| scalar.is_float() && scalar.ty <= Type::I32)?;
@@ -53,9 +54,9 @@ fn exp2(x: Term) -> Term {
     let rounded = x.fadd(ROUNDER);
     let fraction = x.fsub(rounded.fsub(ROUNDER));
     // Two factors reach the subnormal and infinite results that one exponent cannot.
-    let exponent = rounded - x.like(ROUNDER);
-    let half = exponent.ashr(1);
-    let [first, second] = [half, exponent - half].map(|part| (part + 127) << FRACTION_BITS);
+    let exponents = rounded - (x.like(ROUNDER) - 2 * EXPONENT_BIAS);
+    let first = (exponents >> 1) << FRACTION_BITS;
+    let second = (exponents << FRACTION_BITS) - first;
     polynomial(fraction, &EXP2).fma(fraction, 1.0).fmul(first).fmul(second)
 }
 

@@ -71,10 +71,8 @@ pub fn funnel_shift(site: &Site) -> Outcome {
 }
 
 /// How the instruction limits a bit position.
-pub fn clamp_or_wrap(site: &Site) -> Outcome<impl Fn(Term) -> Term + use<>> {
-    let clamps = site.require(&["clamp", "wrap"])? == "clamp";
-    let limit: fn(Term) -> Term = if clamps { |amount| amount.umin(32) } else { |amount| amount & 31 };
-    Ok(limit)
+pub fn clamp_or_wrap(site: &Site) -> Outcome<fn(Term) -> Term> {
+    Ok(if site.require(&["clamp", "wrap"])? == "clamp" { |amount| amount.umin(32) } else { |amount| amount & 31 })
 }
 
 pub fn count(site: &Site) -> Outcome {
@@ -185,9 +183,8 @@ fn permute_by_constant(words: [Term; 2], selector: u64) -> Term {
     let (mut result, mut place) = (words[0].like(0), 0);
     for run in nibbles.chunk_by(|&a, &b| if a < 8 { b == a + 1 && b % 4 != 0 } else { b == a }) {
         let (word, start, length) = (words[run[0] as usize / 4 % 2], run[0] % 4 * 8, 8 * run.len() as u64);
-        let bytes = if run[0] < 8 { field(word, start, length, false) } else { field(word, start + 7, 1, true) };
-        let bytes = if run[0] < 8 { bytes } else { field(bytes, 0, length, false) };
-        result = result | (bytes << place);
+        let bytes = if run[0] < 8 { word >> start } else { field(word, start + 7, 1, true) };
+        result = result | (field(bytes, 0, length, false) << place);
         place += length;
     }
     result

@@ -7,7 +7,7 @@ use super::format::{self, Finish, soft};
 use crate::emit::Term;
 use crate::error::{Failure, Outcome};
 use crate::lower::Site;
-use crate::scalar::{Kind, Scalar};
+use crate::scalar::{Kind, Scalar, integer_range};
 
 pub fn convert(site: &Site) -> Outcome {
     if site.flag("pack") {
@@ -132,8 +132,6 @@ fn pack(site: &Site) -> Outcome {
         16 => site.sources([from; 2]).map(|[a, b]| [a, b, a.like(0)])?,
         _ => site.sources([from, from, site.integer(WORD)?])?,
     };
-    let mask = (1 << width) - 1;
-    let range = if element.starts_with('s') { (!(mask >> 1), mask >> 1) } else { (0, mask) };
-    let [a, b] = [a, b].map(|term| term.clamp(range) & mask as u64);
+    let [a, b] = [a, b].map(|term| term.clamp(integer_range(width, element.starts_with('s'))) & ((1 << width) - 1));
     site.set((rest << (2 * width)) | (a << width) | b)
 }

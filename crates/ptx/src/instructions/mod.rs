@@ -3,9 +3,11 @@
 mod approximate;
 mod atomic;
 mod bits;
+mod call;
 mod compare;
 mod control;
 mod convert;
+mod copy;
 mod float;
 mod format;
 mod integer;
@@ -97,7 +99,7 @@ fn branched_around(opcode: &str) -> Option<Expansion> {
     Some(match opcode {
         "ld" | "ldu" => memory::load,
         "st" => memory::store,
-        "cp" => memory::copy,
+        "cp" => copy::copy,
         "atom" | "red" => atomic::atomic,
         "membar" | "fence" => atomic::fence,
         "bar" | "barrier" => warp::barrier,
@@ -107,7 +109,7 @@ fn branched_around(opcode: &str) -> Option<Expansion> {
         "redux" => warp::reduce,
         "activemask" => warp::active_mask,
         "brx" => control::indexed_branch,
-        "call" => control::call,
+        "call" => call::call,
         "ret" | "exit" | "trap" | "brkpt" => control::end,
         _ => return None,
     })

@@ -10,7 +10,7 @@ use crate::ast::Operand;
 use crate::emit::Term;
 use crate::error::{Failure, Outcome, malformed};
 use crate::lower::Site;
-use crate::scalar::{Kind, Scalar};
+use crate::scalar::{Kind, Scalar, integer_range};
 
 /// The result's type and the operands' types. `vset` names only the latter.
 fn types(site: &Site) -> Outcome<[Scalar; 3]> {
@@ -62,8 +62,7 @@ fn set<'s>(site: &Site<'s, '_>, result: Term<'s>) -> Outcome {
 }
 
 fn saturate(term: Term, width: u64, signed: bool) -> Term {
-    let mask = (1 << width) - 1;
-    term.clamp(if signed { (!(mask >> 1), mask >> 1) } else { (0, mask) })
+    term.clamp(integer_range(width, signed))
 }
 
 fn merge<'s>(base: Term<'s>, piece: Term<'s>, start: u64, width: u64) -> Term<'s> {

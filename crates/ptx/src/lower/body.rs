@@ -4,10 +4,10 @@ use std::cell::RefCell;
 
 use warploom_ir::*;
 
-use super::names::Names;
+use super::names::{Names, Origin};
 use super::signature::{self, Passing};
 use super::variables::unsupported_type;
-use super::{Globals, Origin, Place, Site, Symbol, defined_twice};
+use super::{Globals, Place, Site, Symbol, defined_twice};
 use crate::ast::{self, Declaration, Instruction, Statement, Storage};
 use crate::emit::{Emitter, Terms};
 use crate::error::{Failure, Flaw, Outcome, malformed};
@@ -158,7 +158,7 @@ impl<'a> Body<'a> {
         };
         let location = self.emit.location.get();
         if location.line == 0 {
-            what += &format!(" (line {} of the PTX)", Flaw::new(instruction.at, "").locate(self.globals.text).line);
+            what += &format!(" (line {} of the PTX)", self.globals.line_at(instruction.at));
         }
         self.refusal = Some(Refusal { what, location });
         Ok(())

@@ -6,23 +6,24 @@ pub mod signature;
 mod site;
 mod variables;
 
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 use std::collections::BTreeSet;
 
 use rustc_hash::FxHashMap;
 use warploom_ir::*;
 
-pub use names::{Origin, Place, Symbol};
+pub use names::{Place, Symbol};
 pub use site::Site;
 
 use crate::ast;
-use crate::error::Flaw;
+use crate::error::{Flaw, Lines};
 
 const MAX_KERNEL_PARAM_BYTES: u64 = 1 << 20;
 
 /// What the functions of a module have in common.
 pub struct Globals<'a> {
     text: &'a str,
+    lines: OnceCell<Lines>,
     symbols: FxHashMap<&'a str, Symbol<'a>>,
     /// From the number in `.file` to the index in [`Module::files`].
     files: FxHashMap<u32, u32>,
@@ -35,6 +36,7 @@ pub struct Globals<'a> {
 pub fn lower<'a>(text: &'a str, source: &'a ast::Module<'a>) -> Result<Module, Flaw> {
     let mut globals = Globals {
         text,
+        lines: OnceCell::new(),
         symbols: FxHashMap::default(),
         files: source.files.iter().map(|&(number, _)| number).zip(0..).collect(),
         functions: PrimaryMap::new(),
@@ -73,6 +75,10 @@ impl<'a> Globals<'a> {
             return Err(defined_twice(function.at, function.name));
         }
         Ok(())
+    }
+
+    fn line_at(&self, offset: usize) -> usize {
+        self.lines.get_or_init(|| Lines::new(self.text)).number_at(offset)
     }
 
     fn function_address(&self, id: FuncId) -> u64 {

@@ -3,7 +3,8 @@
 use rustc_hash::FxHashMap;
 use warploom_ir::*;
 
-use super::{Globals, Origin, Place, Symbol, defined_twice};
+use super::names::Origin;
+use super::{Globals, Place, Symbol, defined_twice};
 use crate::ast::{Declaration, Operand, Storage};
 use crate::error::Flaw;
 use crate::scalar::Scalar;

@@ -96,7 +96,8 @@ fn permutations() {
             index => (byte(a, b, index) as i8 >> 7) as u8,
         }))
     });
-    let modes: [(_, fn(u32, u32) -> u32); 6] = [
+    type Source = fn(u32, u32) -> u32;
+    let modes: [(_, Source); 6] = [
         ("f4e", |place, control| place + control),
         ("b4e", |place, control| 8 + control - place),
         ("rc8", |_, control| control),

@@ -54,7 +54,8 @@ fn settled<F: Format>(code: String) -> String {
 }
 
 fn arithmetic<F: Format>(roundings: &[(&str, Round)]) {
-    let models: [(_, _, fn(F, F, F, Round) -> F); 5] = [
+    type Model<F> = fn(F, F, F, Round) -> F;
+    let models: [(_, _, Model<F>); 5] = [
         ("add", 2, |a, b, _, round| a.add_r(b, round).value),
         ("sub", 2, |a, b, _, round| a.sub_r(b, round).value),
         ("mul", 2, |a, b, _, round| a.mul_r(b, round).value),

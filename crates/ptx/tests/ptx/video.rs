@@ -1,6 +1,8 @@
 use crate::harness::*;
 
-const OPERATIONS: [(&str, fn(i128, i128) -> i128); 5] = [
+type Operation = (&'static str, fn(i128, i128) -> i128);
+
+const OPERATIONS: [Operation; 5] = [
     ("vadd", |a, b| a + b),
     ("vsub", |a, b| a - b),
     ("vabsdiff", |a, b| (a - b).abs()),
@@ -35,7 +37,7 @@ fn scalar_forms() {
 
 #[test]
 fn packed_forms() {
-    let average = ("vavrg", (|a, b| (a + b + (a + b).signum()) / 2) as fn(i128, i128) -> i128);
+    let average: Operation = ("vavrg", |a, b| (a + b + (a + b).signum()) / 2);
     for (name, operate) in OPERATIONS.into_iter().chain([average]) {
         for lane in Integer::all(&[8, 16]) {
             let word = Integer { bits: 32, ..lane };
