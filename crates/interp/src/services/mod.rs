@@ -49,8 +49,8 @@ impl Services<'_> {
     ) -> Result<u64, ServiceError> {
         let memory = KernelMemory(());
         match service {
-            Service::Printf => Ok(self.print(memory, Dialect::Cuda, args).unwrap_or(u32::MAX).into()),
-            Service::OpenClPrintf => Ok(self.print(memory, Dialect::OpenCl, args).map_or(u32::MAX, |_| 0).into()),
+            Service::Printf => Ok(self.print(memory, Dialect::Cuda, args).into()),
+            Service::OpenClPrintf => Ok(self.print(memory, Dialect::OpenCl, args).into()),
             Service::Malloc => Ok(self.heap.and_then(|heap| heap.allocate(args[0])).unwrap_or(0)),
             Service::Free if args[0] == 0 || self.heap.is_some_and(|heap| heap.free(args[0])) => Ok(0),
             Service::Free => Err(ServiceError::InvalidFree(args[0])),
@@ -58,11 +58,16 @@ impl Services<'_> {
         }
     }
 
-    /// Returns the number of arguments, unless there is no format.
-    fn print(self, memory: KernelMemory, dialect: Dialect, [format, arguments, ..]: [u64; 5]) -> Option<u32> {
-        let (text, count) = printf::format(memory, dialect, &memory.string(format, MAX_STRING_BYTES)?, arguments);
-        self.output.push(text);
-        Some(count)
+    fn print(self, memory: KernelMemory, dialect: Dialect, [format, arguments, ..]: [u64; 5]) -> u32 {
+        const FAILED: u32 = -1i32 as u32;
+        let Some(format) = memory.string(format, MAX_STRING_BYTES) else { return FAILED };
+        let formatted = printf::format(memory, dialect, &format, arguments);
+        self.output.push(formatted.text);
+        match dialect {
+            Dialect::Cuda => formatted.arguments,
+            Dialect::OpenCl if formatted.is_malformed => FAILED,
+            Dialect::OpenCl => 0,
+        }
     }
 }
 

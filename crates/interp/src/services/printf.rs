@@ -19,17 +19,25 @@ pub enum Dialect {
     OpenCl,
 }
 
-/// Returns the text and the number of arguments that it took. What is no conversion is printed as it stands.
-pub fn format(memory: KernelMemory, dialect: Dialect, format: &[u8], arguments: u64) -> (Vec<u8>, u32) {
+pub struct Formatted {
+    pub text: Vec<u8>,
+    pub arguments: u32,
+    /// Whether some `%` starts no conversion. It is then printed as it stands.
+    pub is_malformed: bool,
+}
+
+pub fn format(memory: KernelMemory, dialect: Dialect, format: &[u8], arguments: u64) -> Formatted {
     let mut formatter = Formatter { memory, dialect, rest: format, arguments, offset: 0, count: 0, text: Vec::new() };
+    let mut is_malformed = false;
     while let Some(&byte) = formatter.rest.split_off_first() {
         let (rest, offset, count) = (formatter.rest, formatter.offset, formatter.count);
         if byte != b'%' || formatter.conversion().is_none() {
             (formatter.rest, formatter.offset, formatter.count) = (rest, offset, count);
             formatter.text.push(byte);
+            is_malformed |= byte == b'%';
         }
     }
-    (formatter.text, formatter.count)
+    Formatted { text: formatter.text, arguments: formatter.count, is_malformed }
 }
 
 struct Formatter<'a> {
