@@ -16,7 +16,8 @@ pub struct Case {
     pub grid: [u32; 3],
     pub block: [u32; 3],
     pub dynamic_shared_bytes: u32,
-    pub scalars: [u8; SCALAR_BYTES],
+    /// The kernel runs once with each, on fresh buffers. Runs cost far less than compiling does.
+    pub scalars: Vec<[u8; SCALAR_BYTES]>,
     pub buffers: Vec<Buffer>,
     /// The buffer behind each variable of the module. That of a shared one is not used.
     pub variables: Vec<usize>,
@@ -42,8 +43,10 @@ impl fmt::Display for Case {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let Case { module, options, grid, block, dynamic_shared_bytes, .. } = self;
         writeln!(f, "; grid {grid:?}, block {block:?}, {dynamic_shared_bytes} dynamic shared bytes, {options:?}")?;
-        let words: Vec<_> = self.scalars.as_chunks().0.iter().map(|&word| u32::from_le_bytes(word)).collect();
-        writeln!(f, "; parameters from 0, as hexadecimal i32: {words:x?}")?;
+        for scalars in &self.scalars {
+            let words: Vec<_> = scalars.as_chunks().0.iter().map(|&word| u32::from_le_bytes(word)).collect();
+            writeln!(f, "; parameters from 0, as hexadecimal i32: {words:x?}")?;
+        }
         for (index, buffer) in self.buffers.iter().enumerate().filter(|(_, buffer)| buffer.bytes > 0) {
             writeln!(f, "; parameter at {}: buffer {index}, of {} bytes", SCALAR_BYTES + 8 * index, buffer.bytes)?;
         }

@@ -8,7 +8,7 @@ use std::process::ExitCode;
 use std::{fs, io, panic};
 
 use clap::Parser;
-use warploom_kernelgen::{Failure, Script, Verdict, branching_cuda_source, compare, reduce};
+use warploom_kernelgen::{Case, Failure, Script, Verdict, branching_cuda_source, compare, reduce};
 use warploom_simd::Target;
 
 /// Runs generated kernels in the interpreter and as compiled code, and reports those that differ.
@@ -29,6 +29,9 @@ struct Arguments {
     /// Keep the IR and the LLVM IR of each reduced kernel in this folder
     #[arg(long, value_name = "FOLDER")]
     keep: Option<PathBuf>,
+    /// Test nothing, and print each kernel with its LLVM IR
+    #[arg(long)]
+    print: bool,
     /// Test nothing, and write a CUDA program with --size branching statements, for measuring compile time
     #[arg(long, value_name = "FILE")]
     cuda: Option<PathBuf>,
@@ -50,6 +53,12 @@ fn main() -> io::Result<ExitCode> {
     let arguments = Arguments::parse();
     if let Some(path) = &arguments.cuda {
         fs::write(path, branching_cuda_source(arguments.seeds.start, arguments.size))?;
+        return Ok(ExitCode::SUCCESS);
+    }
+    if arguments.print {
+        for case in arguments.seeds.map(|seed| Script::generate(seed, arguments.size, arguments.target).to_case()) {
+            println!("{case}\n{}", llvm_ir(&case));
+        }
         return Ok(ExitCode::SUCCESS);
     }
     let (mut same, mut failed, mut refused) = (0, 0, BTreeMap::<String, u32>::new());
@@ -88,11 +97,16 @@ fn show_reduced(arguments: &Arguments, seed: u64, script: Script, failure: &Fail
     if let Some(folder) = &arguments.keep {
         fs::create_dir_all(folder)?;
         fs::write(folder.join(format!("{seed}.ir")), case.to_string())?;
-        if !matches!(outcome, Err(Failure::Panicked(_) | Failure::Invalid(_)))
-            && let Ok(compiled) = warploom_simd::compile(&case.module, &case.module.kernels[0], &case.options)
-        {
-            fs::write(folder.join(format!("{seed}.ll")), compiled.llvm_ir)?;
+        if !matches!(outcome, Err(Failure::Panicked(_) | Failure::Invalid(_))) {
+            fs::write(folder.join(format!("{seed}.ll")), llvm_ir(&case))?;
         }
     }
     Ok(())
+}
+
+fn llvm_ir(case: &Case) -> String {
+    match warploom_simd::compile(&case.module, &case.module.kernels[0], &case.options) {
+        Ok(compiled) => format!("; gang width {}\n{}", compiled.info.gang_width, compiled.llvm_ir),
+        Err(unsupported) => format!("; refused because {unsupported}"),
+    }
 }

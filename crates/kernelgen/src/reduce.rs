@@ -5,7 +5,8 @@ use crate::script::{Expr, Stmt};
 
 /// Removes all that it can while the script still fails.
 pub fn reduce(mut script: Script, mut fails: impl FnMut(&Script) -> bool) -> Script {
-    let edits: [fn(&mut Script, &mut Site) -> bool; 7] = [
+    let edits: [fn(&mut Script, &mut Site) -> bool; 8] = [
+        remove_launch,
         |script, site| in_bodies(script, &mut |body| remove_run(body, 8, site)),
         |script, site| in_bodies(script, &mut |body| remove_run(body, 3, site)),
         |script, site| in_bodies(script, &mut |body| remove_run(body, 1, site)),
@@ -62,6 +63,11 @@ fn unwrap(body: &mut Vec<Stmt>, site: &mut Site) -> bool {
     let inner = body[index].bodies.concat();
     body.splice(index..=index, inner);
     true
+}
+
+fn remove_launch(script: &mut Script, site: &mut Site) -> bool {
+    let launch = (0..script.scalars.len()).find(|_| site.is_here());
+    launch.map(|launch| script.scalars.remove(launch)).is_some()
 }
 
 fn shrink_launch(script: &mut Script, site: &mut Site) -> bool {

@@ -14,7 +14,7 @@ pub struct Script {
     pub(crate) options: Options,
     pub(crate) grid: [u32; 3],
     pub(crate) block: [u32; 3],
-    pub(crate) scalars: [u8; SCALAR_BYTES],
+    pub(crate) scalars: Vec<[u8; SCALAR_BYTES]>,
     pub(crate) arrays: Vec<Array>,
     /// The kernel, then the functions that it may call.
     pub(crate) functions: Vec<Vec<Stmt>>,
@@ -168,6 +168,20 @@ impl Kind {
             _ => None,
         }
     }
+
+    pub fn assigns(self, variable: Variable) -> bool {
+        match self {
+            Kind::Assign(target)
+            | Kind::Load(_, target)
+            | Kind::Update(.., target)
+            | Kind::Collect(_, target)
+            | Kind::Count(target)
+            | Kind::Warp(.., target)
+            | Kind::Loop(Loop { counter: target, .. }) => target == variable,
+            Kind::Call(_) => RETURNED_VARIABLES.contains(&variable),
+            _ => false,
+        }
+    }
 }
 
 #[derive(Clone)]
@@ -217,10 +231,11 @@ impl Script {
     }
 }
 
-/// Whether any of the statements, at any depth, touches the array.
+/// Whether any of the statements, at any depth, passes the test.
+pub fn any_stmt(body: &[Stmt], test: &impl Fn(Kind) -> bool) -> bool {
+    body.iter().any(|stmt| test(stmt.kind) || stmt.bodies.iter().any(|body| any_stmt(body, test)))
+}
+
 pub fn touches(body: &[Stmt], array: ArrayId) -> bool {
-    body.iter().any(|stmt| {
-        stmt.kind.access().is_some_and(|access| access.arrays.contains(&array))
-            || stmt.bodies.iter().any(|body| touches(body, array))
-    })
+    any_stmt(body, &|kind| kind.access().is_some_and(|access| access.arrays.contains(&array)))
 }

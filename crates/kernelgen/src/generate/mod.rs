@@ -31,19 +31,11 @@ const FEATURES: [(Feature, usize, u8); 14] = [
     (Feature::Recursion, 1, 10),
 ];
 
-/// The first array, in which the variables end up.
-const RESULTS: Array = Array {
-    space: Space::Global,
-    role: Role::Owned,
-    cell_bytes: 8,
-    rows: VARIABLES.len() as u32,
-    layout: Layout::Contiguous,
-    is_named_otherwise: false,
-    seed: 0,
-};
+/// The launches of each kernel.
+const LAUNCHES: usize = 8;
 
 impl Script {
-    /// A script of about `size` statements. With no target given, the seed picks one that this CPU runs.
+    /// A script of up to about `size` statements. With no target given, the seed picks one that this CPU runs.
     pub fn generate(seed: u64, size: usize, target: Option<Target>) -> Script {
         let rng = &mut Rng::with_seed(seed);
         let block = block_shape(rng);
@@ -54,7 +46,9 @@ impl Script {
             block: (rng.u8(..4) != 0).then_some(block),
             huge_buffers: rng.u8(..6) == 0,
         };
-        let (scalars, arrays) = (scalars(rng), arrays(rng));
+        let (scalars, arrays) = ((0..LAUNCHES).map(|_| scalars(rng)).collect(), arrays(rng));
+        // Only a short kernel wins all of the vectoriser's bets at once, and so runs the code that rests on them.
+        let size = if rng.bool() { size } else { rng.usize(size.min(1)..=size.div_ceil(3)) };
         let functions = functions(rng, &arrays, size);
         Script { options, grid, block, scalars, arrays, functions }
     }
@@ -101,7 +95,7 @@ fn arrays(rng: &mut Rng) -> Vec<Array> {
         (Space::Shared, tally()),
         (Space::Global, tally()),
     ];
-    let mut arrays = vec![RESULTS];
+    let mut arrays = Vec::from([4, 8].map(results));
     for (space, role) in kinds {
         let is_wanted = (space, role) == (Space::Global, Role::Input) || rng.u8(..3) != 0;
         let has_dynamic = arrays.iter().any(|array| array.space == Space::Shared && array.is_named_otherwise);
@@ -109,6 +103,12 @@ fn arrays(rng: &mut Rng) -> Vec<Array> {
         arrays.extend(is_wanted.then(|| Array { is_named_otherwise, ..array(rng, space, role) }));
     }
     arrays
+}
+
+/// One of the first two arrays, in which the variables end up.
+fn results(cell_bytes: u32) -> Array {
+    let (rows, layout) = (VARIABLES.len() as u32, Layout::Contiguous);
+    Array { space: Space::Global, role: Role::Owned, cell_bytes, rows, layout, is_named_otherwise: false, seed: 0 }
 }
 
 fn array(rng: &mut Rng, space: Space, role: Role) -> Array {
@@ -146,16 +146,18 @@ fn functions(rng: &mut Rng, arrays: &[Array], size: usize) -> Vec<Vec<Stmt>> {
             return body;
         }
         let start: Vec<_> = (0..VARIABLES.len()).rev().map(|variable| stmts.initialise(variable)).collect();
-        start.into_iter().chain(body).chain((0..VARIABLES.len()).map(show)).collect()
+        let assigned = (0..VARIABLES.len()).filter(|&variable| any_stmt(&body, &|kind| kind.assigns(variable)));
+        let end = assigned.map(show).collect();
+        [start, body, end].concat()
     };
     (0..=callees).map(function).collect()
 }
 
 /// Stores the variable among the results.
 fn show(variable: Variable) -> Stmt {
-    let ty = VARIABLES[variable].max(Type::I8);
+    let ty = VARIABLES[variable].max(Type::I32);
     let access = Access {
-        arrays: [0; 2],
+        arrays: [usize::from(ty == Type::I64); 2],
         is_generic: false,
         is_volatile: false,
         ty,

@@ -17,7 +17,7 @@ const RECURSION_DEPTH: u64 = 2;
 
 impl Script {
     pub fn to_case(&self) -> Case {
-        let Script { options, grid, block, scalars, .. } = *self;
+        let (options, grid, block, scalars) = (self.options, self.grid, self.block, self.scalars.clone());
         let options = warploom_simd::Options { block: options.block.and(Some(block)), ..options };
         let (module, buffers, variables) = Default::default();
         let mut case = Case { module, options, grid, block, dynamic_shared_bytes: 0, scalars, buffers, variables };

@@ -14,14 +14,16 @@ use crate::{Buffer, Case};
 
 const TIMEOUT_SECONDS: u32 = 10;
 
-pub fn run(case: &Case, compiled: &Compiled, memory: &Memory) -> Result<(), Failure> {
-    let library = load(compiled).map_err(|error| Failure::Rejected(error.to_string()))?;
-    // SAFETY: the vectoriser gives its entry this name and type.
-    let entry =
-        *unsafe { library.get::<Entry>(abi::ENTRY_SYMBOL) }.map_err(|error| Failure::Rejected(error.to_string()))?;
+pub struct Loaded {
+    entry: Entry,
+    scratch_bytes: usize,
+    _library: Library,
+}
+
+pub fn run(case: &Case, &Loaded { entry, scratch_bytes, .. }: &Loaded, memory: &Memory) -> Result<(), Failure> {
     let shared_bytes = case.module.shared_layout(&case.module.kernels[0]).dynamic_offset + case.dynamic_shared_bytes;
     let shared = with_slack(shared_bytes as usize, case.block[0].is_multiple_of(2))?;
-    let scratch = with_slack(compiled.info.scratch_bytes as usize, true)?;
+    let scratch = with_slack(scratch_bytes, true)?;
     let params = Guarded::new(&Buffer::holding(memory.params.clone(), false))?;
     let context = Context {
         params: params.start,
@@ -52,13 +54,16 @@ pub fn run(case: &Case, compiled: &Compiled, memory: &Memory) -> Result<(), Fail
     }
 }
 
-fn load(compiled: &Compiled) -> Result<Library, Box<dyn Error>> {
+pub fn load(compiled: &Compiled) -> Result<Loaded, Box<dyn Error>> {
     let (toolchain, folder) = (Toolchain::get()?, tempfile::tempdir()?);
     let (object, library) = (folder.path().join("kernel.o"), folder.path().join("kernel.so"));
     std::fs::write(&object, toolchain.native_object(&compiled.llvm_ir, compiled.clang_flags)?)?;
     toolchain.clang.command().arg("-shared").arg(&object).args(["-lm", "-o"]).arg(&library).run()?;
     // SAFETY: the library has no initialisers.
-    Ok(unsafe { Library::new(&library) }?)
+    let library = unsafe { Library::new(&library) }?;
+    // SAFETY: the vectoriser gives its entry this name and type.
+    let entry = *unsafe { library.get::<Entry>(abi::ENTRY_SYMBOL) }?;
+    Ok(Loaded { entry, scratch_bytes: compiled.info.scratch_bytes as usize, _library: library })
 }
 
 /// Memory full of junk, with no more around it than the ABI grants.

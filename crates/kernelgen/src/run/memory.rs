@@ -56,10 +56,10 @@ pub struct Memory<'a> {
 }
 
 impl Memory<'_> {
-    pub fn new(case: &Case) -> io::Result<Memory<'_>> {
+    pub fn new(case: &Case, launch: usize) -> io::Result<Memory<'_>> {
         let buffers = case.buffers.iter().map(Guarded::new).collect::<io::Result<Vec<_>>>()?;
         let pointers = buffers.iter().flat_map(|buffer| (buffer.start as u64).to_le_bytes());
-        let params = case.scalars.into_iter().chain(pointers).collect();
+        let params = case.scalars[launch].into_iter().chain(pointers).collect();
         let variables = case.variables.iter().map(|&index| buffers[index].start as u64).collect();
         Ok(Memory { case, buffers, params, variables })
     }

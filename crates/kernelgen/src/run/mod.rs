@@ -42,10 +42,10 @@ pub enum Failure {
     System(#[from] std::io::Error),
 }
 
-/// The buffers after the interpreter has run the kernel, which must keep its global accesses within them.
-pub fn interpret(case: &Case) -> Result<Vec<Buffer>, Failure> {
+/// The buffers after the interpreter has run one launch of the kernel, which must keep its global accesses within them.
+pub fn interpret(case: &Case, launch: usize) -> Result<Vec<Buffer>, Failure> {
     warploom_ir::verify(&case.module).map_err(|error| Failure::Invalid(error.to_string()))?;
-    let (memory, output) = (Memory::new(case)?, Output::new(0));
+    let (memory, output) = (Memory::new(case, launch)?, Output::new(0));
     let launch = Launch {
         params: &memory.params,
         variables: &memory.variables,
@@ -65,7 +65,7 @@ pub fn interpret(case: &Case) -> Result<Vec<Buffer>, Failure> {
 }
 
 pub fn compare(case: &Case) -> Result<Verdict, Failure> {
-    let expected = interpret(case)?;
+    let expected: Vec<_> = (0..case.scalars.len()).map(|launch| interpret(case, launch)).collect::<Result<_, _>>()?;
     let vectorise = || warploom_simd::compile(&case.module, &case.module.kernels[0], &case.options);
     let compiled = match panic::catch_unwind(AssertUnwindSafe(vectorise)) {
         Ok(Ok(compiled)) => compiled,
@@ -75,9 +75,13 @@ pub fn compare(case: &Case) -> Result<Verdict, Failure> {
             return Err(Failure::Panicked(message.unwrap_or_default().into()));
         }
     };
-    let memory = Memory::new(case)?;
-    compiled::run(case, &compiled, &memory)?;
-    first_difference(&expected, &memory.contents()).map_or(Ok(Verdict::Same), Err)
+    let loaded = compiled::load(&compiled).map_err(|error| Failure::Rejected(error.to_string()))?;
+    for (launch, expected) in expected.iter().enumerate() {
+        let memory = Memory::new(case, launch)?;
+        compiled::run(case, &loaded, &memory)?;
+        first_difference(expected, &memory.contents()).map_or(Ok(()), Err)?;
+    }
+    Ok(Verdict::Same)
 }
 
 fn first_difference(interpreted: &[Buffer], compiled: &[Buffer]) -> Option<Failure> {

@@ -1,0 +1,4 @@
+//! The vectoriser against the interpreter.
+
+mod classic;
+mod generated;
