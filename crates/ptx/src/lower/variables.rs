@@ -45,6 +45,10 @@ impl<'a> Globals<'a> {
         if declaration.is_extern && space != Space::Shared {
             return Symbol::Unsupported(format!("the variable `{name}`, which the module does not define"));
         }
+        // clang writes the value of a lone 16-bit float as a double, which does not tell half from bfloat.
+        if matches!(declaration.initialiser, Some(Operand::Literal(literal)) if literal.bits_as(scalar).is_none()) {
+            return Symbol::Unsupported(format!("the 16-bit float that `{name}` starts with"));
+        }
         let bytes = match (&declaration.dimensions[..], &declaration.initialiser) {
             ([0, ..], Some(initialiser)) => {
                 (initialiser.parts().len() as u64).saturating_mul(stride(declaration, scalar, 0))

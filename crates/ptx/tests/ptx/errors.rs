@@ -50,11 +50,12 @@ fn what_cannot_run_refuses_only_the_kernels_that_reach_it() {
         ("mov.u32 r, %pm0;", "the special register `%pm0`"),
         ("call missing;", "the function `missing`, which the module does not define"),
         ("ld.u32 r, [outside];", "the variable `outside`, which the module does not define"),
+        ("ld.b16 r, [half];", "the 16-bit float that `half` starts with"),
         ("mov.u64 R, texture;", "the type `.texref` of `texture`"),
         ("mov.u64 R, spared;", "a launch of the kernel `spared` from the device"),
     ] {
         let module = parse(&format!(
-            ".extern .func missing; .extern .global .u32 outside; .global .texref texture;
+            ".extern .func missing; .extern .global .u32 outside; .global .texref texture; .const .b16 half = 1.5;
              .func inner {{ .reg .u32 r; .reg .u64 R; .reg .pred p; .loc 3 12 0 {statement} }}
              .entry refused {{ call inner; }} .entry spared {{ ret; }} .file 3 \"a.cu\""
         ));
