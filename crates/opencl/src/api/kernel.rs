@@ -82,6 +82,11 @@ fn sampler_value(kernel: &Kernel, handle: cl_sampler) -> Result<Value> {
 }
 
 pub fn set_svm_argument(kernel: Arc<Kernel>, index: cl_uint, pointer: *const c_void) -> Result {
+    let context = &kernel.program.context;
+    if !pointer.is_null() && context.shared_bytes_from(pointer as Address).is_none() {
+        // Nothing says how much of the program's own memory lies behind this pointer.
+        context.expect_host_buffer(u64::MAX);
+    }
     set_address_argument(kernel, index, pointer as Address)
 }
 

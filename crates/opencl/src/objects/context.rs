@@ -76,6 +76,11 @@ impl Context {
         self.separate_device().is_none()
     }
 
+    /// Tells the devices that kernels may use up to `size` bytes of the program's own memory as one array.
+    pub fn expect_host_buffer(&self, size: u64) {
+        self.devices.iter().for_each(|device| device.backend.expect_host_buffer(size));
+    }
+
     fn separate_device(&self) -> Option<&Arc<Device>> {
         self.devices.iter().find(|device| !device.info().shares_host_memory)
     }

@@ -60,6 +60,7 @@ impl Storage {
     pub unsafe fn over_host(context: &Context, host: Address, size: u64, alignment: u64) -> Result<Self> {
         let reachable = context.shares_host_memory() || context.shared_bytes_from(host).is_some();
         if reachable && host.is_multiple_of(alignment) {
+            context.expect_host_buffer(size);
             return Ok(Self { address: host, size, host: Some(host), parent: None, _block: None });
         }
         let storage = Self::new(context, size)?;
