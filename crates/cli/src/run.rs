@@ -119,9 +119,7 @@ fn build(invocation: Invocation, library: &Path) -> Result<Vec<u8>> {
     let builder = Builder::new(toolchain, &options)?;
     let started = SystemTime::now();
     let built = builder.executable(&inputs, library)?;
-    if options.warnings != Warnings::Hidden {
-        crate::tell(&built.warnings);
-    }
+    crate::tell(&built.warnings);
     toolchain.cache.put_derived(key, &built.bytes, &built.sources, started);
     Ok(built.bytes)
 }

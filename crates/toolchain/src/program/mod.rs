@@ -108,6 +108,9 @@ impl<'a> Builder<'a> {
             Error::Compile { log } => Error::Compile { log: messages::with_advice(log) },
             other => other,
         })?;
+        if self.options.warnings == Warnings::Hidden {
+            built.warnings.clear();
+        }
         let mut seen = std::collections::HashSet::new();
         built.sources.retain(|file| !file.starts_with(self.scratch.path()) && seen.insert(file.clone()));
         Ok(built)

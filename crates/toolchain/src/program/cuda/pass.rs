@@ -61,7 +61,9 @@ impl Builder<'_> {
 
     fn run_on(&self, clang: Command, source: &Path) -> Result<Built> {
         let (tracking, sources) = self.track_sources();
-        let clang = clang.args(&self.options.preprocessor).args(self.options.warnings.flag()).args(tracking);
+        // `-w` would also hide the error about OpenMP directives that clang cannot obey.
+        let warnings = self.options.warnings.flag().filter(|&flag| !(flag == "-w" && self.options.openmp));
+        let clang = clang.args(&self.options.preprocessor).args(warnings).args(tracking);
         let clang = clang.args(self.options.colour.then_some("-fcolor-diagnostics"));
         let output = clang.arg(source).args(["-o", "-"]).run()?;
         Ok(Built { bytes: output.stdout, warnings: output.log, sources: sources()? })

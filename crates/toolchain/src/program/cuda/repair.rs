@@ -5,6 +5,7 @@
 //! | `k<< <g, b>> >()`, as Visual Studio formats it | `k<<<g, b>>>()` |
 //! | `extern __shared__ int s[16];` | `extern __shared__ int s[];` |
 //! | `asm("mov.u32 %0, %laneid;" : "=r"(x))` | `%%laneid` |
+//! | `extern "C"__global__` | `extern "C" __global__` |
 
 use std::ops::Range;
 
@@ -17,6 +18,7 @@ pub(super) fn repair(text: &[u8]) -> Option<Vec<u8>> {
             b"<" => edits.extend(source.launch(index).into_iter().flatten()),
             b"__shared__" => edits.extend(source.dynamic_shared_size(index)),
             b"asm" | b"__asm" | b"__asm__" => edits.extend(source.assembly_registers(index)),
+            b"\"C\"" => edits.extend(source.space_after_linkage(index)),
             _ => {}
         }
     }
@@ -80,6 +82,12 @@ impl Source<'_> {
         let range = self.tokens[open].end..self.tokens[close].start;
         let blank = |&byte| if matches!(byte, b'\n' | b'\r' | b'\\') { byte } else { b' ' };
         Some(Edit { text: self.text[range.clone()].iter().map(blank).collect(), range })
+    }
+
+    fn space_after_linkage(&self, literal: usize) -> Option<Edit> {
+        let end = self.tokens[literal].end;
+        let is_joined = self.token(literal.wrapping_sub(1)) == b"extern" && self.text.get(end) == Some(&b'_');
+        is_joined.then(|| Edit { range: end..end, text: b" ".to_vec() })
     }
 
     /// Doubles the `%` of named registers. A statement without operands has no escapes.
@@ -167,6 +175,7 @@ mod tests {
             ("k<int> << <n >> 1, 32 >> > (p);", "k<int> <<< n >> 1, 32 >>>  (p);"),
             ("k< < <1,\r\n 1> >\r\n>();", "k<<<  1,\r\n 1>>> \r\n();"),
             ("int n = 1'000; k<<<n, 1>> >();", "int n = 1'000; k<<<n, 1>>> ();"),
+            ("extern \"C\"__global__ void k();", "extern \"C\" __global__ void k();"),
             ("extern __shared__ int s[16][2];", "extern __shared__ int s[  ][2];"),
             (
                 r#"asm volatile("mov.u32 %0, %laneid; %%a" : "=r"(x));"#,
