@@ -79,6 +79,11 @@ impl Transfer {
         matches!(self.access.space, Space::Shared | Space::Local)
     }
 
+    /// Whether a lane's values all but fill 128 bits, as a `float4` does.
+    pub fn is_quad(&self) -> bool {
+        self.ty == Type::I32 && matches!(self.count, 3 | 4)
+    }
+
     pub fn method(&self, func: &Function, analysis: &Analysis, register_lanes: u32) -> Method {
         if let Some(shape) = analysis.shape(self.address).affine().filter(|shape| shape.trust != Trust::Likely) {
             return self

@@ -68,6 +68,7 @@ const CLANG_FLAGS: &[&str] = &["-O2", "-Xclang", "-disable-llvm-passes"];
 pub fn compile(module: &Module, kernel: &Kernel, options: &Options) -> Result<Compiled, Unsupported> {
     let program = lower::lower(module, kernel, options)?;
     let plans = plan::plan(&program, options);
+    if std::env::var("WL_IR").is_ok() { for (r, p) in program.regions.iter().zip(&plans) { eprintln!("{:?} {:?}\n{r}", program.schedule, p.tiers.iter().map(|t| (t.width, t.analysis.bets.len())).collect::<Vec<_>>()); } }
     let llvm_ir = emit::emit(&program, &plans, options.target);
     let info = KernelInfo {
         scratch_bytes: program.scratch_bytes,

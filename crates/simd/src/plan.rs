@@ -89,18 +89,35 @@ impl Planner<'_> {
         Tier { width, analysis: Analysis::of_gang(self.func, &self.structure, gang), copying_budget }
     }
 
-    /// More registers hide more latency, until what the loops carry no longer fits in the machine's.
+    /// More registers hide more latency, until the values no longer fit in the machine's.
     fn registers(&self, trial: &Tier) -> u32 {
-        let carried = self.structure.loops.all.iter().map(|(id, data)| {
-            let vectors = self.func.blocks[data.header]
-                .params
-                .iter()
-                .filter(|&&param| trial.analysis.shape(param).exact().is_none());
-            let words: u32 = vectors.map(|&param| self.func.ty(param).bits().div_ceil(32)).sum();
-            words + u32::from(trial.analysis.divergence.is_loop(id))
+        let (func, loops) = (self.func, &self.structure.loops);
+        let words = |value: Value| if trial.analysis.shape(value).exact().is_some() { 0 } else { func.ty(value).bits().div_ceil(32) };
+        let carried = loops.all.iter().map(|(id, data)| {
+            let params: u32 = func.blocks[data.header].params.iter().map(|&param| words(param)).sum();
+            params + u32::from(trial.analysis.divergence.is_loop(id))
         });
-        let fitting = self.options.target.registers() / carried.max().unwrap_or(0).max(4);
-        1 << fitting.clamp(1, 4).ilog2()
+        let available = self.options.target.registers();
+        let mut registers = (available / carried.max().unwrap_or(0).max(4)).clamp(1, 4);
+
+        let weight = |&&block: &&Block| (func.blocks[block].insts.len() as f64 * self.runs(block)) as u64;
+        let Some(hottest) = self.structure.cfg.order.iter().max_by_key(weight).map(|&block| &func.blocks[block]) else { return 1 };
+        // Code that keeps many values alive has enough independent work within one thread.
+        registers = registers.min(match pressure(func, hottest, words) {
+            live if live >= available => 1,
+            live if live >= available * 3 / 4 => 2,
+            _ => 4,
+        });
+        let computed = hottest.insts.iter().map(|&inst| &func.insts[inst]).filter(|inst| inst.op.is_arithmetic());
+        let sizes: Vec<u32> = computed.map(|inst| words(inst.results[0])).filter(|&words| words > 0).collect();
+        if !loops.all.is_empty() && sizes.iter().filter(|&&words| words == 2).count() * 3 > sizes.len() * 2 {
+            registers = registers.min(2);
+        }
+        1 << registers.ilog2()
+    }
+
+    fn runs(&self, block: Block) -> f64 {
+        ROUNDS.powi(self.structure.loops.around(block).count().min(6) as i32)
     }
 
     /// Estimates the cycles that a thread takes either way. Returns the most costly place if scalar code wins.
@@ -109,8 +126,7 @@ impl Planner<'_> {
         let lanes = self.options.target.register_lanes();
         let (mut scalar, mut vector, mut worst) = (3.0, 0.0, (0.0, Location::default()));
         for &block in &self.structure.cfg.order {
-            let depth = loops.around(block).count() as i32;
-            let runs = ROUNDS.powi(depth.min(6));
+            let runs = self.runs(block);
             // A gang stays in a loop until its last lane is through.
             let idling = if loops.around(block).any(|id| analysis.divergence.is_loop(id)) { 2.0 } else { 1.0 };
             scalar += runs * if analysis.divergence.is_branch(block) { 1.0 } else { 0.3 };
@@ -120,7 +136,7 @@ impl Planner<'_> {
                         Some(transfer) => match transfer.method(func, analysis, lanes) {
                             Method::LaneByLane => (0.5 * f64::from(transfer.count), 1.3 * f64::from(transfer.count)),
                             // Lanes that share cache lines would each fetch them again.
-                            _ => (if depth > 0 { 2.0 } else { 0.5 }, 1.0 / f64::from(lanes)),
+                            _ => (if runs > 1.0 { 2.0 } else { 0.5 }, 1.0 / f64::from(lanes)),
                         },
                         None if matches!(inst.op, Op::Atomic(..) | Op::Call(_) | Op::Service(_) | Op::Soft(..)) => {
                             (2.0, 2.5)
@@ -136,4 +152,17 @@ impl Planner<'_> {
         }
         (scalar < vector).then_some(worst.1)
     }
+}
+
+/// The most words that the block's instructions keep alive at once.
+fn pressure(func: &Function, block: &BlockData, words: impl Fn(Value) -> u32) -> u32 {
+    let mut live = set_of(block.terminator.uses());
+    let mut count: u32 = live.iter().map(&words).sum();
+    let mut most = count;
+    for inst in block.insts.iter().rev().map(|&inst| &func.insts[inst]) {
+        count -= inst.results.iter().filter(|&&result| live.remove(result)).map(|&result| words(result)).sum::<u32>();
+        count += inst.args.iter().filter(|&&arg| live.insert(arg)).map(|&arg| words(arg)).sum::<u32>();
+        most = most.max(count);
+    }
+    most
 }

@@ -11,6 +11,7 @@ use crate::*;
 const MAX_ROUNDS: usize = 4;
 
 pub fn simplify(func: &mut Function) {
+    remove_trivial_params(func);
     for _ in 0..MAX_ROUNDS {
         fold_and_share(func);
         let folded_a_branch = fold_branches(func);

@@ -123,6 +123,15 @@ impl Transfer {
     }
 
     fn compute(&self, op: Op, types: &[Type], ty: Type, shapes: &[&Shape]) -> Shape {
+        // The rules look for the uniform operand in second place.
+        let is_uniform = |shape: &Shape| shape.exact().is_some_and(Affine::is_uniform);
+        if let (Op::Binary(binary), &[a, b]) = (op, shapes)
+            && binary.is_commutative()
+            && is_uniform(a)
+            && !is_uniform(b)
+        {
+            return self.compute(op, types, ty, &[b, a]);
+        }
         let args: Option<SmallVec<[&Affine; 3]>> = shapes.iter().map(|shape| shape.affine()).collect();
         let Some(args) = args else {
             return if op == Op::Select { self.merge(ty, &shapes[1..], true) } else { Shape::Varying };

@@ -4,7 +4,7 @@ use warploom_ir::*;
 
 use super::address::Indexed;
 use super::values::{Held, Lane};
-use super::{Emitter, arithmetic};
+use super::{Emitter, Mask, arithmetic};
 use crate::llvm::{Code, Ty, Val};
 
 impl Emitter<'_> {
@@ -12,26 +12,35 @@ impl Emitter<'_> {
         let (address, ty) = (inst.args[0], Ty::int(self.func.ty(inst.results[0]).bits()));
         let operands: Held = inst.args[1..].iter().map(|&arg| self.operand(arg)).collect();
         // One host thread runs the whole block, so only memory that other blocks reach needs real atomics.
-        let apply = if matches!(space, Space::Shared | Space::Local) { apply_plainly } else { apply_atomically };
-        let old = if self.analysis.is_uniform(address) {
+        let is_private = matches!(space, Space::Shared | Space::Local);
+        let apply = if is_private { apply_plainly } else { apply_atomically };
+        if self.analysis.is_uniform(address) {
             let pointer = self.lane_pointer(space, address, Lane::Fixed(0));
-            match (self.width, self.total(op, inst)) {
+            let old = match (self.width, self.total(op, inst)) {
                 (1, _) => apply(self.code, op, pointer, &operands),
                 (_, Some(total)) => apply(self.code, op, pointer, &[total]),
                 (_, None) => self.apply_all_at_once(op, pointer, &operands, ty),
+            };
+            return self.bind(inst.results[0], old);
+        }
+
+        let indexed = Indexed::new(self.func, self.analysis, address);
+        let (base, indices) = self.base_and_indices(space, &indexed);
+        let inputs = [&[indices], &operands[..]].concat();
+        let apply_one = |emitter: &mut Self, elements: &[Val]| {
+            let pointer = emitter.code.index(base, indexed.scale, elements[0]);
+            apply(emitter.code, op, pointer, &elements[1..])
+        };
+        if is_private && self.mask == Mask::Full && !self.used.contains(inst.results[0]) {
+            // A plain update is so short that a loop around it would double its time.
+            let columns: Vec<Vec<Val>> = (0..).zip(inputs).map(|(buffer, input)| self.take_apart(input, buffer)).collect();
+            for lane in 0..self.width as usize {
+                apply_one(self, &columns.iter().map(|column| column[lane]).collect::<Held>());
             }
         } else {
-            let indexed = Indexed::new(self.func, self.analysis, address);
-            let (base, indices) = self.base_and_indices(space, &indexed);
-            let outputs = if self.used.contains(inst.results[0]) { &[ty][..] } else { &[] };
-            let results = self.for_each_lane(&[&[indices], &operands[..]].concat(), outputs, |emitter, elements| {
-                let pointer = emitter.code.index(base, indexed.scale, elements[0]);
-                [apply(emitter.code, op, pointer, &elements[1..])].into_iter().collect()
-            });
-            let Some(&old) = results.first() else { return };
-            old
-        };
-        self.bind(inst.results[0], old);
+            let old = self.map_lanes(&inputs, ty, apply_one);
+            self.bind(inst.results[0], old);
+        }
     }
 
     /// One operand that does what those of all active lanes would, if nobody asks for the steps between.

@@ -1,11 +1,9 @@
-//! What goes lane by lane: gathers, scatters, and loops over the active lanes.
+//! Loops over the active lanes.
 
 use warploom_ir::*;
 
-use super::address::Indexed;
-use super::memory::Movement;
+use super::Emitter;
 use super::values::Held;
-use super::{Emitter, Mask};
 use crate::llvm::{Ty, Val};
 
 impl Emitter<'_> {
@@ -58,48 +56,18 @@ impl Emitter<'_> {
         self.for_each_lane(inputs, &[output], |emitter, elements| [body(emitter, elements)].into_iter().collect())[0]
     }
 
-    pub fn move_lanes(&mut self, movement: &Movement, indexed: &Indexed) -> Held {
-        let Movement { transfer, element, stored } = *movement;
-        let (base, indices) = self.base_and_indices(transfer.access.space, indexed);
-        let in_hardware = match transfer.is_store {
-            true => self.target.can_scatter(element.bytes()),
-            false => self.target.can_gather(element.bytes()),
-        };
-        if in_hardware || self.mask == Mask::Full {
-            return (0..transfer.count)
-                .filter_map(|part| self.move_part(movement, part, base, indices, indexed.scale))
-                .collect();
+    /// All lanes of a vector. A load from a buffer is cheaper than an extraction, and `volatile` keeps it a load.
+    pub fn take_apart(&mut self, vector: Val, buffer: usize) -> Vec<Val> {
+        if vector.ty.lanes == 1 {
+            return vec![vector; self.width as usize];
         }
-        let outputs = vec![element; if transfer.is_store { 0 } else { transfer.count as usize }];
-        self.for_each_lane(&[&[indices], stored].concat(), &outputs, |emitter, elements| {
-            let pointer = emitter.code.index(base, indexed.scale, elements[0]);
-            emitter.write_parts(transfer, &elements[1..], pointer);
-            let read_part = |part: usize| {
-                let pointer = emitter.code.offset(pointer, part as i64 * i64::from(element.bytes()));
-                emitter.read(transfer, element, pointer)
-            };
-            (0..outputs.len()).map(read_part).collect()
-        })
-    }
-
-    /// One gather or scatter. LLVM unrolls it if the machine lacks the instruction.
-    fn move_part(&mut self, movement: &Movement, part: u32, base: Val, indices: Val, scale: u32) -> Option<Val> {
-        let base = self.code.offset(base, i64::from(part * movement.element.bytes()));
-        let pointers = self.code.index(base, scale, indices);
-        let active = match self.mask {
-            Mask::Full => self.code.constant(Ty::BOOL.with_lanes(self.width), 1),
-            Mask::Lanes(lanes) => self.unpack(lanes),
+        let (buffer, element) = (self.frame.buffer(self.code, buffer), vector.ty.scalar());
+        self.code.store(vector, buffer);
+        let load = |lane: u32| {
+            let pointer = self.code.offset(buffer, (lane * element.bytes()).into());
+            self.code.reading(element, format!("load volatile {element}, {pointer}"))
         };
-        let ty = movement.element.with_lanes(self.width);
-        let name = |kind| format!("masked.{kind}.{}.{}", ty.suffix(), pointers.ty.suffix());
-        if let Some(&values) = movement.stored.get(part as usize) {
-            let call = self.code.intrinsic_call(&name("scatter"), None, &[values, pointers, active]);
-            self.code.effect(call);
-            return None;
-        }
-        let zero = self.code.constant(ty, 0);
-        let call = self.code.intrinsic_call(&name("gather"), Some(ty), &[pointers, active, zero]);
-        Some(self.code.reading(ty, call))
+        (0..self.width).map(load).collect()
     }
 
     pub fn service(&mut self, service: Service, inst: &InstData) {

@@ -38,6 +38,9 @@ impl Emitter<'_> {
 
     /// An integer with a bit for each lane.
     pub fn bits(&mut self, truth: Val) -> Val {
+        if let Some(lanes) = self.code.as_constant_lanes(truth) {
+            return self.code.constant(Ty::int(truth.ty.lanes), lanes.iter().rev().fold(0, |bits, lane| bits << 1 | lane & 1));
+        }
         let bools = self.unpack(truth);
         self.code.bitcast(bools, Ty::int(bools.ty.lanes))
     }
@@ -68,10 +71,7 @@ impl Emitter<'_> {
     }
 
     fn fold_lanes(&mut self, mut truth: Val, op: &str, test: &str, against: i64) -> Val {
-        if let Some(bits) = self.code.as_constant(truth) {
-            return self.code.constant(Ty::BOOL, bits);
-        }
-        while truth.ty.lanes > self.target.register_lanes() {
+        while truth.ty.lanes > self.target.register_lanes() && self.code.as_constant_lanes(truth).is_none() {
             let half = truth.ty.lanes / 2;
             let (low, high) = (self.code.slice(truth, 0..half), self.code.slice(truth, half..2 * half));
             truth = self.code.binary(op, low, high);

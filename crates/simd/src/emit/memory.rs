@@ -5,6 +5,7 @@ use warploom_ir::*;
 use super::address::Indexed;
 use super::values::{Held, Lane};
 use super::{Emitter, Mask};
+use crate::Target;
 use crate::abi::SLACK_BYTES;
 use crate::access::{Method, Transfer, Window};
 use crate::analysis::Affine;
@@ -95,11 +96,11 @@ impl Emitter<'_> {
         let space = transfer.access.space;
         let indexed = Indexed::new(self.func, self.analysis, transfer.address);
         match transfer.method(self.func, self.analysis, self.target.register_lanes()) {
-            Method::Windows(shape, windows) if self.can_use(transfer, &shape, &windows) => {
+            Method::Windows(shape, windows) if self.can_use(transfer, &windows) => {
                 let pointers = self.run_pointers(space, transfer.address, &shape);
                 self.move_windows(movement, &shape, &windows, &pointers)
             }
-            Method::Tested(shape, windows) if self.can_use(transfer, &shape, &windows) => {
+            Method::Tested(shape, windows) if self.can_use(transfer, &windows) => {
                 let (base, indices) = self.base_and_indices(space, &indexed);
                 let (confirmed, firsts) = self.confirm_steps(indices, &shape);
                 let (refuted, done) = (self.code.label(), self.code.label());
@@ -120,7 +121,7 @@ impl Emitter<'_> {
     }
 
     /// Whether the windows can be moved under the current mask.
-    fn can_use(&self, transfer: Transfer, shape: &Affine, windows: &[Window]) -> bool {
+    fn can_use(&self, transfer: Transfer, windows: &[Window]) -> bool {
         let is_maskable = |window: &Window| match window.is_broadcast() {
             true => !transfer.is_store,
             false => {
@@ -128,7 +129,12 @@ impl Emitter<'_> {
                     || (self.target.can_mask_access(transfer.ty.bytes()) && window.is_disjoint(transfer.count))
             }
         };
-        shape.width() > 1 && (self.mask == Mask::Full || windows.iter().all(is_maskable))
+        // Before AVX-512, no shuffle takes lanes from all over two registers.
+        let is_best_in_pieces = |window: &Window| transfer.is_quad() && !window.is_broadcast() && self.target < Target::Avx512;
+        match self.mask {
+            Mask::Full => !windows.iter().any(is_best_in_pieces),
+            Mask::Lanes(_) => windows.iter().all(is_maskable),
+        }
     }
 
     fn move_windows(&mut self, movement: &Movement, shape: &Affine, windows: &[Window], pointers: &[Val]) -> Held {

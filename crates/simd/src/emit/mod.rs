@@ -11,6 +11,7 @@ mod guards;
 mod lanes;
 mod mask;
 mod memory;
+mod scattered;
 mod values;
 mod warp;
 

@@ -105,6 +105,10 @@ impl Emitter<'_> {
         let step = match lane {
             Lane::Fixed(lane) => self.code.constant(Ty::I64, affine.step(lane)),
             Lane::Near(..) if affine.span() == 0 => self.code.constant(Ty::I64, 0),
+            Lane::Near(start, lane) if (0..affine.width()).all(|l| affine.step(l) == affine.step(1).wrapping_mul((l % affine.run).into())) => {
+                let within = self.code.binary_with("add", lane, -i64::from(start - start % affine.run));
+                self.code.binary_with("mul", within, affine.step(1))
+            }
             Lane::Near(_, lane) => {
                 let table = self.code.table((0..self.width).map(|lane| affine.step(lane)).collect());
                 let entry = self.code.index(table, 8, lane);

@@ -2,7 +2,7 @@
 
 use warploom_ir::*;
 
-use super::Emitter;
+use super::{Emitter, Mask};
 use crate::llvm::{Ty, Val};
 
 impl Emitter<'_> {
@@ -66,10 +66,7 @@ impl Emitter<'_> {
         if is_uniform {
             return self.code.load(values.ty.scalar(), pointers);
         }
-        let (everyone, zero) = (self.code.constant(values.ty.to_int(1), 1), self.code.constant(values.ty, 0));
-        let name = format!("masked.gather.{}.{}", values.ty.suffix(), pointers.ty.suffix());
-        let call = self.code.intrinsic_call(&name, Some(values.ty), &[pointers, everyone, zero]);
-        self.code.reading(values.ty, call)
+        self.gather_or_scatter(values.ty.scalar(), pointers, None, Mask::Full).unwrap_or(values)
     }
 
     pub fn warp_reduce(&mut self, op: BinaryOp, inst: &InstData) {

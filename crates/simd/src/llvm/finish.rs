@@ -139,6 +139,10 @@ impl Code {
                 write!(out, "splat ({} {})", ty.scalar(), scalar_constant(*ty, *bits))
             }
             (Some(ty), Definition::Integer(bits)) => write!(out, "{}", scalar_constant(*ty, *bits)),
+            (Some(ty), Definition::Integers(lanes)) => {
+                let listed: Vec<String> = lanes.iter().map(|lane| format!("{} {lane}", ty.scalar())).collect();
+                write!(out, "<{}>", listed.join(", "))
+            }
             _ => write!(out, "%v{id}"),
         };
     }

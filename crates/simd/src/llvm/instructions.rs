@@ -45,9 +45,21 @@ impl Code {
             | ("and", _, Some(-1))
             | ("mul", _, Some(1)) => a,
             ("add" | "or", Some(0), _) | ("and", Some(-1), _) => b,
-            ("add", Some(x), Some(y)) => self.constant(a.ty, x.wrapping_add(y)),
-            _ => self.pure(a.ty, format!("{op} {a}, {b:#}")),
+            _ => self.fold(op, a, b).unwrap_or_else(|| self.pure(a.ty, format!("{op} {a}, {b:#}"))),
         }
+    }
+
+    /// Keeps constant masks constant, so that the tests of them vanish.
+    fn fold(&mut self, op: &str, a: Val, b: Val) -> Option<Val> {
+        let apply: fn(i64, i64) -> i64 = match op {
+            "add" => i64::wrapping_add,
+            "and" => |x, y| x & y,
+            "or" => |x, y| x | y,
+            "xor" => |x, y| x ^ y,
+            _ => return None,
+        };
+        let (a_lanes, b_lanes) = (self.as_constant_lanes(a).filter(|_| a.ty.bits() <= 64)?, self.as_constant_lanes(b)?);
+        Some(self.constant_vector(a.ty, a_lanes.into_iter().zip(b_lanes).map(|(x, y)| apply(x, y))))
     }
 
     pub fn binary_with(&mut self, op: &str, a: Val, bits: i64) -> Val {
@@ -61,13 +73,20 @@ impl Code {
     }
 
     pub fn compare_with(&mut self, predicate: &str, a: Val, bits: i64) -> Val {
+        if let (Some(known), "icmp eq" | "icmp ne") = (self.as_constant(a), predicate) {
+            return self.constant(a.ty.to_int(1), ((known == bits) == (predicate == "icmp eq")).into());
+        }
         let b = self.constant(a.ty, bits);
         self.compare(predicate, a, b)
     }
 
     pub fn select(&mut self, condition: Val, then: Val, otherwise: Val) -> Val {
         let otherwise = self.bitcast(otherwise, then.ty);
-        self.pure(then.ty, format!("select {condition}, {then}, {otherwise}"))
+        match self.as_constant(condition) {
+            Some(0) => otherwise,
+            Some(_) => then,
+            None => self.pure(then.ty, format!("select {condition}, {then}, {otherwise}")),
+        }
     }
 
     pub fn cast(&mut self, op: &str, value: Val, to: Ty) -> Val {
@@ -94,7 +113,8 @@ impl Code {
         let value = self.as_int(value);
         let to = value.ty.to_int(bits);
         match self.as_constant(value) {
-            Some(constant) if signed || constant >= 0 => self.constant(to, constant),
+            Some(constant) if signed || constant >= 0 || bits <= value.ty.bits() => self.constant(to, constant),
+            Some(constant) if bits <= 64 => self.constant(to, constant & ((1 << value.ty.bits()) - 1)),
             _ if bits < value.ty.bits() => self.cast("trunc", value, to),
             _ => self.cast(if signed { "sext" } else { "zext" }, value, to),
         }
@@ -117,6 +137,9 @@ impl Code {
 
     /// `ctlz` or `cttz`, defined for zero.
     pub fn count_zeros(&mut self, name: &str, value: Val) -> Val {
+        if let (Some(bits), "cttz") = (self.as_constant(value), name) {
+            return self.constant(value.ty, bits.trailing_zeros().min(value.ty.bits()).into());
+        }
         let zero_is_poison = self.constant(Ty::BOOL, 0);
         self.intrinsic(name, &[value, zero_is_poison])
     }

@@ -120,6 +120,8 @@ enum Definition {
     Literal(String),
     /// The same number in every lane, sign-extended.
     Integer(i64),
+    /// Numbers that are not all the same.
+    Integers(Vec<i64>),
     Phi(Vec<(Label, u32)>),
     Alias(u32),
 }
@@ -268,8 +270,16 @@ impl Code {
         if lanes.iter().all(|&lane| lane == lanes[0]) {
             return self.constant(ty, lanes[0]);
         }
-        let listed: Vec<String> = lanes.iter().map(|lane| format!("{} {lane}", element.scalar())).collect();
-        self.literal(ty, format!("<{}>", listed.join(", ")))
+        Val { ty, id: self.define(Some(ty), Definition::Integers(lanes)) }
+    }
+
+    /// Each lane of a constant.
+    pub fn as_constant_lanes(&self, value: Val) -> Option<Vec<i64>> {
+        match &self.definitions[value.id as usize].1 {
+            Definition::Integer(bits) => Some(vec![*bits; value.ty.lanes as usize]),
+            Definition::Integers(lanes) => Some(lanes.clone()),
+            _ => None,
+        }
     }
 
     /// The address of a constant array of `i64`.
