@@ -16,7 +16,7 @@ void setup(void); /* Makes inputs, buffers and the host reference. Not timed. */
 void run(void);   /* Enqueues the work. Timed, together with the finish() that follows. */
 void check(void); /* Compares the device's output with the reference. Not timed. */
 
-/* Picks a problem size: `small` applies under --small and when build time is measured, `large` under --large. */
+/* Picks a problem size: `small` applies under --small and when build time is measured, `large` under --gpu. */
 int pick(int full, int small, int large);
 
 /* Host data. Memory is zeroed and lives until exit; the random sequence is the same in every process. */

@@ -15,8 +15,8 @@ struct Export {
 #define EXPORT(name) {#name, (const void *)&name, NULL, 0}
 #define EXPORTS(...) \
     static Export *exports() { \
-        static Export table[] = {__VA_ARGS__, {NULL, NULL, NULL, 0}}; \
-        return table; \
+        static Export export_table[] = {__VA_ARGS__, {NULL, NULL, NULL, 0}}; \
+        return export_table; \
     }
 static Export *exports();
 

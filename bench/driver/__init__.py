@@ -1,0 +1,1 @@
+"""The benchmark's driver. `main` is the place to start reading."""

@@ -1,0 +1,1 @@
+"""The measurements. Each takes a session and returns a table."""

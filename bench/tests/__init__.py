@@ -1,0 +1,1 @@
+"""Tests of the driver. They need neither Warploom nor its peers."""
