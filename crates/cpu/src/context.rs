@@ -5,6 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use warploom_interp::services::{Heap, Output};
 use warploom_runtime::{Error, Limit, Result, Settings, report};
+use warploom_tools::{Tool, Waited};
 
 use crate::fork::Lock;
 use crate::launch::Watchdog;
@@ -16,6 +17,7 @@ const LEAST_OUTPUT_BYTES: u64 = 64 << 20;
 
 pub struct Context {
     pub settings: Settings,
+    pub tool: Option<Arc<dyn Tool>>,
     pub memory: Arc<Memory>,
     pub watchdog: Option<&'static Watchdog>,
     has_fault: AtomicBool,
@@ -53,15 +55,20 @@ pub struct Host {
 }
 
 impl Context {
-    pub fn new(settings: Settings, device_bytes: u64, host_bytes: u64) -> Self {
+    pub fn new(settings: Settings, tool: Option<Arc<dyn Tool>>, device_bytes: u64, host_bytes: u64) -> Self {
         Self {
-            memory: Arc::new(Memory::new(device_bytes, host_bytes)),
+            memory: Arc::new(Memory::new(tool.clone(), device_bytes, host_bytes)),
+            tool,
             watchdog: settings.timeout.map(Watchdog::new),
             settings,
             has_fault: AtomicBool::new(false),
             may_have_output: AtomicBool::new(false),
             state: Lock::new(State::default()),
         }
+    }
+
+    pub fn note_wait(&self, waited: Waited) {
+        self.tool.iter().for_each(|tool| tool.waited(waited));
     }
 
     pub fn check_fault(&self) -> Result<()> {

@@ -5,6 +5,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use warploom_runtime::{Address, Allocation, Device, DeviceInfo, DeviceKind, Error, LaunchLimits, Limit, MemoryKind};
 use warploom_runtime::{MemoryUsage, Module, ModuleSource, Result, Stream, StreamKind};
+use warploom_tools::Waited;
 
 use crate::context::Context;
 use crate::executor::{Executor, Role, Scope};
@@ -76,6 +77,7 @@ impl CpuDevice {
 
     fn drain(&self) {
         self.cores.executor.wait(Scope::Device(self.cores.device));
+        self.context().note_wait(Waited::Device(self.cores.device));
         self.context().flush_output();
     }
 }
@@ -83,6 +85,10 @@ impl CpuDevice {
 impl Device for CpuDevice {
     fn info(&self) -> &DeviceInfo {
         &self.info
+    }
+
+    fn is_checked(&self) -> bool {
+        self.context().memory.is_checked()
     }
 
     fn allocate(&self, kind: MemoryKind, size: u64) -> Result<Address> {

@@ -1,5 +1,6 @@
 //! A kernel, with what is known about it before it runs and what has been prepared for its launches.
 
+use std::any::Any;
 use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
 use std::sync::{Arc, OnceLock};
 
@@ -26,6 +27,8 @@ pub struct CpuKernel {
     pub traits: Traits,
     pub versions: Versions,
     pub history: History,
+    /// What a tool has made of the kernel.
+    pub prepared: OnceLock<Box<dyn Any + Send + Sync>>,
     info: KernelInfo,
     refusal: Option<Error>,
     program: OnceLock<Program>,
@@ -61,6 +64,7 @@ impl CpuKernel {
             versions: Versions::new(dump),
             refusal,
             program: OnceLock::new(),
+            prepared: OnceLock::new(),
             dynamic_shared_limit: LIMITS.shared_bytes_per_block.saturating_sub(info.static_shared_bytes).into(),
             has_warned_of_host_pointer: AtomicBool::new(false),
             info,

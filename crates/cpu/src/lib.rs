@@ -24,6 +24,7 @@ mod trap;
 use std::sync::Arc;
 
 use warploom_runtime::{Device, Result, Settings};
+use warploom_tools::Tool;
 
 use context::Context;
 use device::CpuDevice;
@@ -32,13 +33,18 @@ use executor::Executor;
 /// The CPU as [`Settings::cpu_devices`] devices, each with its own memory and a share of the cores.
 /// No thread starts and no memory is reserved before they are used.
 pub fn devices(settings: &Settings) -> Result<Vec<Arc<dyn Device>>> {
+    devices_under(settings, None)
+}
+
+/// Like [`devices`], with a tool that learns all that they do.
+pub fn devices_under(settings: &Settings, tool: Option<Arc<dyn Tool>>) -> Result<Vec<Arc<dyn Device>>> {
     let cores = settings.threads.unwrap_or_else(machine::cores);
     let executor = Executor::new(cores);
     let host_bytes = machine::memory_bytes();
     let count = settings.cpu_devices;
     let device = |index| {
         let device_bytes = settings.memory.unwrap_or(host_bytes / u64::from(count));
-        let context = Arc::new(Context::new(settings.clone(), device_bytes, host_bytes));
+        let context = Arc::new(Context::new(settings.clone(), tool.clone(), device_bytes, host_bytes));
         let share = (cores / count + u32::from(index < cores % count)).max(1);
         Arc::new(CpuDevice::new(executor, context, share)) as Arc<dyn Device>
     };

@@ -14,6 +14,9 @@ use crate::fork::unpoisoned;
 use crate::kernel::CpuKernel;
 use crate::memory::{Memory, Owned};
 
+/// Between constant variables, for a tool that tells by an address which of them it is meant for.
+const CHECKED_GAP_BYTES: u64 = 16 << 10;
+
 pub struct CpuModule {
     image: Arc<Image>,
     dump: Option<Dump>,
@@ -86,12 +89,13 @@ impl Variables {
         let (constants, globals): (Vec<_>, Vec<_>) = own.iter().partition(|(_, found)| found.space == Space::Const);
         let mut owned = Vec::new();
         let mut place = |group: &[(VariableId, &ir::Variable)]| -> Result<Range<Address>> {
-            let room = |(_, variable): &(_, &ir::Variable)| variable.bytes.saturating_add(padding(variable));
+            let gap = if memory.is_checked() && group.len() > 1 { CHECKED_GAP_BYTES } else { 0 };
+            let room = |(_, variable): &(_, &ir::Variable)| variable.bytes.saturating_add(padding(variable) + gap);
             let allocation = Owned::new(memory, group.iter().map(room).fold(0, u64::saturating_add))?;
             let mut range = allocation.address()..allocation.address();
             for (id, variable) in group {
                 addresses[id.index()] = range.end.next_multiple_of(variable.align.max(1).into());
-                range.end = addresses[id.index()] + variable.bytes;
+                range.end = addresses[id.index()] + variable.bytes + gap;
             }
             owned.push(allocation);
             Ok(range)
@@ -105,6 +109,9 @@ impl Variables {
                 unsafe { std::slice::from_raw_parts_mut(addresses[id.index()] as *mut u8, variable.bytes as usize) };
             initialise(bytes, variable, &addresses)
                 .ok_or_else(|| Error::InvalidModule(format!("the initial value of `{}` is too long", variable.name)))?;
+        }
+        for (id, variable) in in_memory(module) {
+            memory.note_variable(&variable.name, addresses[id.index()], variable.bytes);
         }
         Ok(Self { addresses, constants, _memory: owned })
     }

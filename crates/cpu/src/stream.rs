@@ -5,6 +5,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use warploom_runtime::{Command, Error, Launch, LaunchLimits, Result, Stream, StreamKind, Submission};
+use warploom_tools::{StreamName, StreamRole, Waited, Watch};
 
 use crate::device::{Cores, LIMITS};
 use crate::executor::{Backlog, Demand, Role, Scope, StreamId, Task, Team};
@@ -28,6 +29,16 @@ impl CpuStream {
         Self { cores, id, is_isolated: kind == StreamKind::Isolated }
     }
 
+    fn name(&self) -> StreamName {
+        let role = match self.id.role {
+            Role::Default => StreamRole::Default,
+            Role::Blocking => StreamRole::Blocking,
+            Role::Independent if self.is_isolated => StreamRole::Queue,
+            Role::Independent => StreamRole::NonBlocking,
+        };
+        StreamName { device: self.id.device, number: self.id.number, role }
+    }
+
     fn check_fault(&self) -> Result<()> {
         if self.is_isolated { Ok(()) } else { self.cores.context.check_fault() }
     }
@@ -39,7 +50,7 @@ impl CpuStream {
                 launch.check(if self.is_isolated { &ISOLATED_LIMITS } else { &LIMITS })?;
                 let kernel = kernel_of(launch)?;
                 kernel.check_supported()?;
-                if !self.is_isolated {
+                if !self.is_isolated && !self.cores.context.memory.is_checked() {
                     kernel.warn_of_host_pointers(&launch.parameters, &self.cores.context.memory);
                 }
                 Demand::Computes
@@ -56,13 +67,15 @@ impl CpuStream {
 }
 
 impl Stream for CpuStream {
-    unsafe fn submit(&self, Submission { command, after, event, keep_alive }: Submission) -> Result<()> {
-        let demand = self.admit(&command)?;
+    unsafe fn submit(&self, submission: Submission) -> Result<()> {
+        let demand = self.admit(&submission.command)?;
+        let watch = self.cores.context.tool.clone().map(|tool| tool.submitted(self.name(), &submission));
+        let Submission { command, after, event, keep_alive } = submission;
         let (cores, is_isolated) = (self.cores.clone(), self.is_isolated);
         let run = Box::new(move |team: &Team| {
             let _keep_alive = keep_alive;
             // SAFETY: the caller of `submit` keeps the command's memory valid.
-            unsafe { if is_isolated { run_isolated(&cores, team, command) } else { run_sticky(&cores, team, command) } }
+            unsafe { (if is_isolated { run_isolated } else { run_sticky })(&cores, team, command, watch) }
         });
         // An isolated stream may wait for an event that the submitting thread ends only later.
         let backlog = if is_isolated { Backlog::Grows } else { Backlog::Waits };
@@ -72,12 +85,16 @@ impl Stream for CpuStream {
 
     fn synchronize(&self) -> Result<()> {
         self.cores.executor.wait(Scope::Stream(self.id));
+        self.cores.context.note_wait(Waited::Stream(self.name()));
         self.cores.context.flush_output();
         self.check_fault()
     }
 
     fn is_idle(&self) -> Result<bool> {
         let is_idle = self.cores.executor.is_idle(Scope::Stream(self.id));
+        if is_idle {
+            self.cores.context.note_wait(Waited::Stream(self.name()));
+        }
         self.check_fault().map(|()| is_idle)
     }
 }
@@ -89,28 +106,31 @@ fn kernel_of(launch: &Launch) -> Result<&CpuKernel> {
 
 /// # Safety
 /// As for [`run`].
-unsafe fn run_isolated(cores: &Cores, team: &Team, command: Command) -> Result<()> {
+unsafe fn run_isolated(cores: &Cores, team: &Team, command: Command, watch: Option<Box<dyn Watch>>) -> Result<()> {
     // SAFETY: by the caller's promise.
-    let outcome = unsafe { run(cores, team, command) };
+    let outcome = unsafe { run(cores, team, command, watch) };
     cores.context.flush_output();
     outcome
 }
 
 /// # Safety
 /// As for [`run`].
-unsafe fn run_sticky(cores: &Cores, team: &Team, command: Command) -> Result<()> {
+unsafe fn run_sticky(cores: &Cores, team: &Team, command: Command, watch: Option<Box<dyn Watch>>) -> Result<()> {
     cores.context.check_fault()?;
     // SAFETY: by the caller's promise.
-    unsafe { run(cores, team, command) }.inspect_err(|fault| cores.context.make_sticky(fault))
+    unsafe { run(cores, team, command, watch) }.inspect_err(|fault| cores.context.make_sticky(fault))
 }
 
 /// # Safety
 /// The memory that the command uses is valid.
-unsafe fn run(cores: &Cores, team: &Team, command: Command) -> Result<()> {
+unsafe fn run(cores: &Cores, team: &Team, command: Command, mut watch: Option<Box<dyn Watch>>) -> Result<()> {
+    watch.iter_mut().for_each(|watch| watch.start(&command));
     // SAFETY: by the caller's promise.
     unsafe {
         match command {
-            Command::Launch(launch) => launch::run(&cores.context, team, cores.threads, kernel_of(&launch)?, &launch)?,
+            Command::Launch(launch) => {
+                launch::run(&cores.context, team, cores.threads, kernel_of(&launch)?, &launch, watch)?
+            }
             Command::Copy(copy) => transfer::copy(team, cores.threads, copy),
             Command::Fill(fill) => transfer::fill(team, cores.threads, &fill),
             Command::Host(function) => {

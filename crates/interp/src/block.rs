@@ -40,7 +40,8 @@ impl Barrier {
 
 #[derive(Default)]
 pub struct Block {
-    index: [u32; 3],
+    index: u64,
+    coordinates: [u32; 3],
     warps: Vec<Warp>,
     alive: Warps,
     /// The warps that wait at a barrier.
@@ -52,10 +53,10 @@ pub struct Block {
 }
 
 impl Block {
-    pub fn start(&mut self, context: &Context, index: u64, params: Window) -> Result<(), FaultKind> {
+    pub fn start(&mut self, context: &mut Context, index: u64, params: Window) -> Result<(), FaultKind> {
         let (program, launch) = (context.program, context.launch);
         let threads = launch.threads_per_block();
-        self.index = coordinates(index, launch.grid);
+        (self.index, self.coordinates) = (index, coordinates(index, launch.grid));
         self.warps.clear();
         self.warps.extend((0..threads).step_by(WARP_SIZE as usize).map(|rank| Warp::new(rank, first(threads - rank))));
         (self.alive, self.waiting, self.barriers) = (first(self.warps.len() as u32), 0, Default::default());
@@ -73,13 +74,15 @@ impl Block {
         let span = bytes.max(SHARED_WINDOW_BYTES);
         let shared = Window { start: self.shared.reserve(span), bytes, span };
         self.spaces = Spaces { shared, private, params, constants: launch.constants.clone() };
+        context.tell(|observer| observer.start_block(index));
         Ok(())
     }
 
     /// Runs until the block ends, or until warps have looped for so long that other blocks should run. In that case,
     /// it tells what the busiest of them was doing.
     pub fn take_turn(&mut self, context: &mut Context, frames: &mut Frames) -> Result<Option<Activity>, FaultKind> {
-        context.progress.block = self.index;
+        context.progress.block = self.coordinates;
+        context.tell(|observer| observer.resume_block(self.index));
         let mut paused: Option<Activity> = None;
         while self.alive != 0 && paused.is_none() {
             let ready = self.alive & !self.waiting;
@@ -87,7 +90,7 @@ impl Block {
                 return Err(FaultKind::Deadlock);
             }
             for index in lanes_of(ready) {
-                context.progress.poll(context.supervisor)?;
+                context.poll()?;
                 match self.warps[index].take_turn(context, frames, &self.spaces)? {
                     Turn::Paused(activity) => paused = Some(paused.map_or(activity, |other| other.min(activity))),
                     Turn::Arrived(arrival) => self.arrive(context, frames, index, arrival),
@@ -98,10 +101,13 @@ impl Block {
                 }
             }
         }
+        if paused.is_none() {
+            context.tell(|observer| observer.end_block());
+        }
         Ok(paused)
     }
 
-    fn arrive(&mut self, context: &Context, frames: &mut Frames, index: usize, arrival: Arrival) {
+    fn arrive(&mut self, context: &mut Context, frames: &mut Frames, index: usize, arrival: Arrival) {
         let number = arrival.barrier as usize % self.barriers.len();
         let barrier = &mut self.barriers[number];
         barrier.arrived |= 1 << index;
@@ -117,12 +123,13 @@ impl Block {
         self.try_release(context, frames, number);
     }
 
-    fn try_release(&mut self, context: &Context, frames: &mut Frames, number: usize) {
+    fn try_release(&mut self, context: &mut Context, frames: &mut Frames, number: usize) {
         if self.barriers[number].arrived == 0 || !self.barriers[number].is_complete(self.alive) {
             return;
         }
         let Barrier { waiting, votes, .. } = std::mem::take(&mut self.barriers[number]);
         self.waiting &= !waiting;
+        context.tell(|observer| observer.release(number as u32));
         lanes_of(waiting).for_each(|index| self.warps[index].pass_barrier(context.program, frames, votes));
     }
 }

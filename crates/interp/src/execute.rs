@@ -2,13 +2,15 @@
 
 use std::sync::atomic::{Ordering, fence};
 
-use warploom_ir::{Access, AtomicOp, EntityRef, Op, Service, Space, Special, Type, eval};
+use warploom_ir::{EntityRef, Op, Service, Special, WARP_SIZE, eval};
 
 use crate::launch::coordinates;
-use crate::memory::{self, Spaces};
+use crate::marks;
+use crate::memory::Spaces;
+use crate::observer::{Observer, Step, Undefined};
 use crate::program::{Edge, Instr, Kind, Pc, Program};
 use crate::progress::{Activity, Patience, Progress};
-use crate::registers::{Class, LANES, Mask, Reg, Registers, lanes_of};
+use crate::registers::{LANES, Mask, Reg, Registers, lanes_of};
 use crate::{FaultKind, Launch, Supervisor, services};
 
 /// What all warps of a run use.
@@ -17,6 +19,27 @@ pub struct Context<'a> {
     pub launch: &'a Launch<'a>,
     pub supervisor: &'a mut dyn Supervisor,
     pub progress: &'a mut Progress,
+    pub observer: Option<&'a mut dyn Observer>,
+    pub counts_arithmetic: bool,
+    /// Of the latest access.
+    pub undefined: Undefined,
+}
+
+impl Context<'_> {
+    #[inline(always)]
+    pub fn tell(&mut self, event: impl FnOnce(&mut dyn Observer)) {
+        if let Some(observer) = &mut self.observer {
+            event(*observer);
+        }
+    }
+
+    #[inline]
+    pub fn poll(&mut self) -> Result<(), FaultKind> {
+        let may_continue = !self.progress.is_time_to_ask()
+            || (self.supervisor.may_continue(self.progress.work)
+                && self.observer.as_mut().is_none_or(|observer| observer.may_continue()));
+        if may_continue { Ok(()) } else { Err(FaultKind::Interrupted) }
+    }
 }
 
 /// Why lanes have stopped.
@@ -63,6 +86,9 @@ impl Executor<'_, '_> {
             self.context.progress.pc = self.pc;
             self.context.progress.work += 1;
             self.pc += 1;
+            if self.context.counts_arithmetic || !self.registers.marks.is_unused() {
+                self.trace(instr);
+            }
             if let Some(stop) = self.step(instr)? {
                 return Ok(stop);
             }
@@ -75,7 +101,7 @@ impl Executor<'_, '_> {
     #[inline(always)]
     fn step(&mut self, instr: &Instr) -> Result<Option<Stop>, FaultKind> {
         match &instr.kind {
-            Kind::Formula(formula) => formula.apply(&mut self.registers, &instr.args, instr.results[0], self.lanes),
+            Kind::Formula(_, formula) => formula.apply(&mut self.registers, &instr.args, instr.results[0], self.lanes),
             Kind::Shared(offset) => self.fill(instr, (*offset).into()),
             Kind::Private(offset) => self.fill(instr, self.private_start + u64::from(*offset)),
             Kind::Op(op) => return self.operation(*op, instr),
@@ -86,6 +112,48 @@ impl Executor<'_, '_> {
             Kind::Trap => return Err(FaultKind::Trap),
         }
         Ok(None)
+    }
+
+    /// The instruction that is being carried out.
+    pub fn here(&self) -> Step {
+        Step { site: self.pc - 1, warp: self.first_rank / WARP_SIZE, lanes: self.lanes }
+    }
+
+    /// Shows arithmetic to the observer, and follows undefined values into the instruction.
+    #[inline(never)]
+    fn trace(&mut self, instr: &Instr) {
+        let step = self.here();
+        let op = instr.kind.op();
+        if let Some(op) = op.filter(|op| op.is_arithmetic() && self.context.counts_arithmetic) {
+            self.context.tell(|observer| observer.arithmetic(step, op, instr.results[0].ty));
+        }
+        if self.registers.marks.is_unused() {
+            return;
+        }
+        let (used, moved) = match (op, &instr.kind) {
+            (Some(op), _) if op.is_pure() => {
+                return marks::propagate(&mut self.registers, step.site, op, &instr.args, instr.results[0], step.lanes);
+            }
+            (Some(Op::Call(_) | Op::Warp(_) | Op::WarpReduce(_)), _) | (_, Kind::Return) => (&[][..], &[][..]),
+            (Some(Op::CallIndirect), _) => (&instr.args[..1], &[][..]),
+            (Some(Op::Store(_)), _) => instr.args.split_at(1),
+            _ => (&instr.args[..], &[][..]),
+        };
+        used.iter().for_each(|&arg| self.report_undefined(arg, true));
+        moved.iter().for_each(|&arg| self.report_undefined(arg, false));
+        instr.results.iter().for_each(|&result| self.registers.marks.clear(result, step.lanes));
+    }
+
+    /// A value that is only moved matters if it has been computed with before.
+    fn report_undefined(&mut self, arg: Reg, is_used: bool) {
+        let step = self.here();
+        for lane in lanes_of(self.registers.marks.lanes(arg) & step.lanes) {
+            let mark = self.registers.marks.get(arg, lane);
+            if let Some(site) = mark.used_at.or(is_used.then_some(step.site)) {
+                self.context
+                    .tell(|observer| observer.undefined_use(Step { site, lanes: 1 << lane, ..step }, mark.origin));
+            }
+        }
     }
 
     /// Leaves the current instruction to the warp.
@@ -105,7 +173,7 @@ impl Executor<'_, '_> {
         if !is_back_edge {
             return Ok(None);
         }
-        self.context.progress.poll(self.context.supervisor)?;
+        self.context.poll()?;
         let activity = self.context.progress.end_round();
         Ok(if self.patience.lanes.spend(activity, 1) {
             Some(Stop::YieldToLanes(activity))
@@ -116,7 +184,8 @@ impl Executor<'_, '_> {
 
     fn branch(&mut self, condition: Reg, [then, otherwise]: &[Edge; 2]) -> Option<Stop> {
         let taken = self.registers.holds(condition) & self.lanes;
-        let rest = self.lanes & !taken;
+        let (rest, step) = (self.lanes & !taken, self.here());
+        self.context.tell(|observer| observer.branch(step, taken));
         if taken == 0 || rest == 0 {
             self.pc = self.follow(if rest == 0 { then } else { otherwise }, self.lanes);
             return None;
@@ -132,7 +201,9 @@ impl Executor<'_, '_> {
             Op::Load(access) => self.load(access, instr)?,
             Op::Store(access) => self.store(access, instr)?,
             Op::Atomic(op, space, _) => self.atomic(op, space, instr)?,
-            Op::Fence(_) => {
+            Op::Fence(scope) => {
+                let step = self.here();
+                self.context.tell(|observer| observer.fence(step, scope));
                 self.context.progress.has_polled = true;
                 fence(Ordering::SeqCst);
             }
@@ -196,87 +267,10 @@ impl Executor<'_, '_> {
 
     /// Notes the lane that acts next, and returns its rank.
     #[inline(always)]
-    fn mark(&mut self, lane: usize) -> u32 {
+    pub fn mark(&mut self, lane: usize) -> u32 {
         let rank = self.first_rank + lane as u32;
         self.context.progress.mark(rank);
         rank
-    }
-
-    /// Checks the addresses of an access and turns them into the host's. Every access of a warp passes through here,
-    /// once and before it takes place.
-    #[inline(always)]
-    fn resolve(
-        &mut self,
-        instr: &Instr,
-        space: Space,
-        bytes: u64,
-        lanes: Mask,
-        writes: bool,
-    ) -> Result<[u64; LANES], FaultKind> {
-        let mut addresses = self.registers.get_all(instr.args[0]);
-        for lane in lanes_of(lanes) {
-            let rank = self.mark(lane);
-            let (reached, address) = self.spaces.resolve(space, addresses[lane], bytes, rank)?;
-            if writes && matches!(reached, Space::Global | Space::Const) {
-                self.context.supervisor.before_write(address, bytes as usize);
-            }
-            addresses[lane] = address;
-        }
-        Ok(addresses)
-    }
-
-    fn load(&mut self, access: Access, instr: &Instr) -> Result<(), FaultKind> {
-        let (ty, offsets) = element_offsets(&instr.results);
-        let is_uniform = instr.args[0].class == Class::Constant && matches!(access.space, Space::Param | Space::Shared);
-        let lanes = if is_uniform { 1 << self.lanes.trailing_zeros() } else { self.lanes };
-        let addresses = self.resolve(instr, access.space, total_bytes(&instr.results), lanes, false)?;
-        let (progress, first_rank) = (&mut *self.context.progress, self.first_rank);
-        progress.has_polled |= access.volatile;
-        for (&result, offset) in instr.results.iter().zip(offsets) {
-            let mut load = |lane: usize| {
-                progress.mark(first_rank + lane as u32);
-                // SAFETY: `resolve` has checked all but global addresses, for which the caller of `run` answers.
-                unsafe { memory::load(addresses[lane] + offset, ty) }
-            };
-            if is_uniform {
-                self.registers.fill(result, self.lanes, load(lanes.trailing_zeros() as usize));
-            } else {
-                self.registers.set_each(result, lanes, load);
-            }
-        }
-        Ok(())
-    }
-
-    fn store(&mut self, access: Access, instr: &Instr) -> Result<(), FaultKind> {
-        let values = &instr.args[1..];
-        let (ty, offsets) = element_offsets(values);
-        let addresses = self.resolve(instr, access.space, total_bytes(values), self.lanes, true)?;
-        self.context.progress.has_published |= access.space != Space::Local;
-        for (&value, offset) in values.iter().zip(offsets) {
-            let values = self.registers.get_all(value);
-            for lane in lanes_of(self.lanes) {
-                self.mark(lane);
-                // SAFETY: as for a load.
-                unsafe { memory::store(addresses[lane] + offset, ty, values[lane]) };
-            }
-        }
-        Ok(())
-    }
-
-    fn atomic(&mut self, op: AtomicOp, space: Space, instr: &Instr) -> Result<(), FaultKind> {
-        let (operand, new) = (instr.args[1], instr.args[instr.args.len() - 1]);
-        let addresses = self.resolve(instr, space, operand.ty.bytes().into(), self.lanes, true)?;
-        self.context.progress.has_polled = true;
-        for lane in lanes_of(self.lanes) {
-            self.mark(lane);
-            let operands = [operand, new].map(|reg| self.registers.get(reg, lane));
-            let change = |old| eval::atomic(op, operand.ty, old, operands[0], operands[1]);
-            // SAFETY: as for a load.
-            let (before, after) = unsafe { memory::update(addresses[lane], operand.ty, change) };
-            self.context.progress.has_published |= before != after;
-            self.set_results(instr, lane, before);
-        }
-        Ok(())
     }
 
     fn service(&mut self, service: Service, instr: &Instr) -> Result<(), FaultKind> {
@@ -288,23 +282,15 @@ impl Executor<'_, '_> {
             // SAFETY: the caller of `run` answers for the kernel's pointers.
             let result = unsafe { launch.services.call(service, args, self.context.progress.block, thread) }?;
             self.set_results(instr, lane, result);
+            let step = Step { lanes: 1 << lane, ..self.here() };
+            self.context.tell(|observer| observer.service(step, service, args[0], result));
         }
         Ok(())
     }
 
-    fn set_results(&mut self, instr: &Instr, lane: usize, bits: u64) {
+    pub fn set_results(&mut self, instr: &Instr, lane: usize, bits: u64) {
         instr.results.iter().for_each(|&result| self.registers.set_each(result, 1 << lane, |_| bits));
     }
-}
-
-fn total_bytes(values: &[Reg]) -> u64 {
-    u64::from(values[0].ty.bytes()) * values.len() as u64
-}
-
-/// The type of the values that an access moves, and where each lies.
-fn element_offsets(values: &[Reg]) -> (Type, impl Iterator<Item = u64>) {
-    let ty = values[0].ty;
-    (ty, (0..).map(move |index| index * u64::from(ty.bytes())))
 }
 
 /// One coordinate of each thread of a warp, found by counting, which is cheaper than dividing.

@@ -2,6 +2,7 @@
 
 use bytemuck::Zeroable;
 
+use crate::marks::Marks;
 use crate::program::{Pc, Program, Routine};
 use crate::registers::{Mask, Registers, Row};
 
@@ -17,6 +18,7 @@ pub struct Position {
 #[derive(Default)]
 pub struct Frame {
     rows: Vec<Row>,
+    marks: Marks,
     /// The call that made the frame.
     pub caller: Option<Position>,
     pub depth: u32,
@@ -58,11 +60,12 @@ impl Frames {
             self.all.push(Frame::default());
             self.all.len() - 1
         });
-        let mut rows = std::mem::take(&mut self.all[id].rows);
+        let Frame { mut rows, mut marks, .. } = std::mem::take(&mut self.all[id]);
+        marks.reset();
         rows.resize(routine.rows as usize, Row::zeroed());
         let private_start = used.next_multiple_of(routine.private_align);
         let private_end = private_start + routine.private_bytes;
-        self.all[id] = Frame { rows, caller, depth, private_start, private_end, lanes };
+        self.all[id] = Frame { rows, marks, caller, depth, private_start, private_end, lanes };
         Position { frame: id, pc: routine.entry }
     }
 
@@ -78,7 +81,7 @@ impl Frames {
 
     pub fn registers<'a>(&'a mut self, id: FrameId, program: &'a Program) -> Registers<'a> {
         let frame = &mut self.all[id];
-        Registers { frame: &mut frame.rows, constants: &program.constants, alive: frame.lanes }
+        Registers { frame: &mut frame.rows, constants: &program.constants, marks: &mut frame.marks, alive: frame.lanes }
     }
 
     /// Lanes inside a call stand at that call, as seen from the frame that made it.

@@ -7,7 +7,7 @@ use crate::execute::Context;
 use crate::frames::Frames;
 use crate::memory::{Buffer, Window};
 use crate::progress::{Activity, Patience, Progress};
-use crate::{Fault, FaultKind, Launch, Place, Program, Supervisor};
+use crate::{Fault, FaultKind, Launch, Observer, Place, Program, Supervisor};
 
 /// The most warps that are started and not finished. The largest GPUs hold about as many.
 const MAX_RESIDENT_WARPS: u32 = 8192;
@@ -38,11 +38,34 @@ impl Interpreter {
         launch: &Launch,
         supervisor: &mut dyn Supervisor,
     ) -> Result<(), Fault> {
+        // SAFETY: the caller's promise.
+        unsafe { self.run_observed(program, launch, supervisor, None) }
+    }
+
+    /// Like [`Interpreter::run`].
+    ///
+    /// # Safety
+    /// The same, for the accesses that the observer lets through.
+    pub unsafe fn run_observed(
+        &mut self,
+        program: &Program,
+        launch: &Launch,
+        supervisor: &mut dyn Supervisor,
+        observer: Option<&mut dyn Observer>,
+    ) -> Result<(), Fault> {
         self.progress = Progress::new(launch.block);
         self.frames.reset();
         self.blocks.truncate(1);
         let params = self.place_params(launch.params);
-        let mut context = Context { program, launch, supervisor, progress: &mut self.progress };
+        let mut context = Context {
+            program,
+            launch,
+            supervisor,
+            progress: &mut self.progress,
+            counts_arithmetic: observer.as_ref().is_some_and(|observer| observer.counts_arithmetic()),
+            observer: observer.map(|observer| observer as _),
+            undefined: Default::default(),
+        };
         let outcome = run_blocks(&mut context, &mut self.blocks, &mut self.frames, params);
         outcome.map_err(|kind| Fault { kind, place: self.place(program) })
     }
@@ -91,7 +114,10 @@ fn run_blocks(
         let (unfinished, activity) = take_turns(context, &mut blocks[..resident], frames)?;
         if unfinished < resident {
             (resident, wanted, patience) = (unfinished, 1, Patience::default());
-        } else if patience.spend(activity, ROUNDS_PER_TURN) {
+            continue;
+        }
+        context.tell(|observer| observer.end_round(activity == Activity::Waiting));
+        if patience.spend(activity, ROUNDS_PER_TURN) {
             // What they wait for is a block that has not started, another host thread, or the host program.
             wanted = (resident + resident.div_ceil(2)).min(most);
             std::thread::yield_now();

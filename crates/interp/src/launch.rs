@@ -53,7 +53,7 @@ impl Supervisor for Range<u64> {
 }
 
 /// The coordinates of a linear index, with x running fastest.
-pub(crate) fn coordinates(index: u64, size: [u32; 3]) -> [u32; 3] {
+pub fn coordinates(index: u64, size: [u32; 3]) -> [u32; 3] {
     let [width, height, _] = size.map(u64::from);
     [index % width, index / width % height, index / width / height].map(|coordinate| coordinate as u32)
 }

@@ -3,8 +3,9 @@
 //! A kernel is decoded once into a [`Program`]. An [`Interpreter`] then runs it a warp at a time. Each lane has its own
 //! position and call stack. The earliest lanes run first, which brings lanes together again after any branch. A loop
 //! that goes on for long yields to the other lanes, then to other warps, then to other blocks, so a thread that waits
-//! for another never keeps it from running.
+//! for another never keeps it from running. An [`Observer`] may watch all that happens.
 
+mod access;
 mod block;
 mod exchange;
 mod execute;
@@ -13,7 +14,9 @@ mod formulas;
 mod frames;
 mod interpreter;
 mod launch;
+mod marks;
 mod memory;
+mod observer;
 mod program;
 mod progress;
 mod registers;
@@ -22,5 +25,7 @@ mod warp;
 
 pub use fault::{Fault, FaultKind, Place};
 pub use interpreter::Interpreter;
-pub use launch::{Launch, Supervisor};
-pub use program::Program;
+pub use launch::{Launch, Supervisor, coordinates};
+pub use observer::{AccessKind, Observer, Site, Step, Undefined, WarpAccess};
+pub use program::{Layout, Program};
+pub use registers::{LANES, Mask, lanes_of, mask_where};

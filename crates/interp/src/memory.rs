@@ -6,6 +6,7 @@ use std::sync::atomic::{AtomicU8, AtomicU16, AtomicU32, AtomicU64, Ordering};
 use warploom_ir::{Space, Type};
 
 use crate::FaultKind;
+use crate::registers::{LANES, Mask, lanes_of};
 
 /// A generic address counts as shared if it lies this close to the start of shared memory.
 pub const SHARED_WINDOW_BYTES: u64 = 256 << 10;
@@ -76,6 +77,22 @@ impl Spaces {
         } else {
             Space::Global
         }
+    }
+
+    /// Turns offsets into host addresses all at once, unless any of the lanes needs a closer look.
+    #[inline(always)]
+    pub fn resolve_shared(&self, addresses: &mut [u64; LANES], bytes: u64, lanes: Mask) -> bool {
+        let last = self.shared.bytes.wrapping_sub(bytes);
+        let flaws = |address: u64| address & (bytes - 1) | (address | last.wrapping_sub(address)) >> 63;
+        let is_fine = bytes.is_power_of_two()
+            && match lanes {
+                Mask::MAX => addresses.iter().fold(0, |all, &address| all | flaws(address)) == 0,
+                _ => lanes_of(lanes).all(|lane| flaws(addresses[lane]) == 0),
+            };
+        if is_fine {
+            addresses.iter_mut().for_each(|address| *address = address.wrapping_add(self.shared.start));
+        }
+        is_fine
     }
 
     /// Checks an access, and returns the space that it really reaches and its host address.

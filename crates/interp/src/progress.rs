@@ -2,9 +2,9 @@
 
 use std::sync::atomic::{Ordering, compiler_fence};
 
+use crate::Place;
 use crate::launch::coordinates;
 use crate::program::{Pc, Program};
-use crate::{FaultKind, Place, Supervisor};
 
 /// How many warp instructions run between two questions to the supervisor.
 const POLL_INTERVAL: u64 = 2048;
@@ -44,14 +44,12 @@ impl Progress {
     }
 
     #[inline]
-    pub fn poll(&mut self, supervisor: &mut dyn Supervisor) -> Result<(), FaultKind> {
-        if self.work >= self.next_poll {
+    pub fn is_time_to_ask(&mut self) -> bool {
+        let is_time = self.work >= self.next_poll;
+        if is_time {
             self.next_poll = self.work + POLL_INTERVAL;
-            if !supervisor.may_continue(self.work) {
-                return Err(FaultKind::Interrupted);
-            }
         }
-        Ok(())
+        is_time
     }
 
     /// Judges the round of a loop that ends here.

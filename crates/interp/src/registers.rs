@@ -3,6 +3,8 @@
 use bytemuck::{Pod, Zeroable};
 use warploom_ir::{Type, WARP_SIZE};
 
+use crate::marks::Marks;
+
 pub const LANES: usize = WARP_SIZE as usize;
 
 /// A set of lanes.
@@ -72,6 +74,11 @@ pub struct Reg {
 
 impl Reg {
     #[inline(always)]
+    pub fn is_constant(self) -> bool {
+        self.class == Class::Constant
+    }
+
+    #[inline(always)]
     pub fn is_wide(self) -> bool {
         self.ty == Type::I64
     }
@@ -81,6 +88,7 @@ impl Reg {
 pub struct Registers<'a> {
     pub frame: &'a mut [Row],
     pub constants: &'a [Row],
+    pub marks: &'a mut Marks,
     /// The lanes whose lasting registers hold live values.
     pub alive: Mask,
 }
@@ -88,7 +96,7 @@ pub struct Registers<'a> {
 impl Registers<'_> {
     #[inline(always)]
     pub fn read<W: Word>(&self, reg: Reg) -> &[W; LANES] {
-        let rows = if reg.class == Class::Constant { self.constants } else { &*self.frame };
+        let rows = if reg.is_constant() { self.constants } else { &*self.frame };
         bytemuck::from_bytes(bytemuck::cast_slice(&rows[reg.row as usize..][..W::ROWS]))
     }
 
@@ -138,6 +146,9 @@ impl Registers<'_> {
     }
 
     pub fn copy(&mut self, to: Reg, from: Reg, lanes: Mask) {
+        if !self.marks.is_unused() {
+            self.marks.copy(to, from, lanes);
+        }
         if to.is_wide() {
             self.write(to, &{ *self.read::<u64>(from) }, lanes);
         } else {

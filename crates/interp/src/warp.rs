@@ -1,16 +1,18 @@
 //! Schedules the lanes of one warp: the earliest run first, and those that meet go on together.
 
 use smallvec::SmallVec;
-use warploom_ir::Op;
+use warploom_ir::{Op, WARP_SIZE, WarpOp};
 
 use crate::FaultKind;
 use crate::exchange::Exchange;
 use crate::execute::{Context, Executor, Stop, WarpPatience};
 use crate::frames::{FrameId, Frames, Position};
+use crate::marks::Mark;
 use crate::memory::Spaces;
+use crate::observer::Step;
 use crate::program::{Instr, Kind, Pc, Program, Routine};
 use crate::progress::{Activity, Patience};
-use crate::registers::{Mask, Reg, lanes_of, mask_where};
+use crate::registers::{LANES, Mask, Reg, Registers, lanes_of, mask_where};
 
 /// Calls nest at least this deep, whatever the size of the stack.
 const MIN_CALL_DEPTH: u32 = 1024;
@@ -80,7 +82,7 @@ impl Warp {
         let mut activity = Activity::Computing;
         loop {
             let Some((group, horizon)) = self.take_earliest(frames) else {
-                match self.unblock(program, frames, activity)? {
+                match self.unblock(context, frames, activity)? {
                     Some(turn) => return Ok(turn),
                     None => continue,
                 }
@@ -104,11 +106,11 @@ impl Warp {
                 Stop::Return if frames[at.frame].caller.is_some() => self.finish_call(program, frames, lanes, at),
                 Stop::Return | Stop::Exit => {
                     activity = Activity::Computing;
-                    self.exit(program, frames, lanes, at.frame);
+                    self.exit(context, frames, lanes, at.frame);
                 }
                 Stop::Exchange => {
                     self.add(lanes, at, State::AtExchange);
-                    self.exchange(program, frames, self.alive);
+                    self.exchange(context, frames, self.alive);
                 }
                 Stop::Barrier => self.add(lanes, at, State::AtBarrier),
             }
@@ -130,6 +132,10 @@ impl Warp {
             Some(group) => group.lanes |= lanes,
             None => self.groups.push(Group { lanes, at, state }),
         }
+    }
+
+    fn step(&self, at: Position, lanes: Mask) -> Step {
+        Step { site: at.pc, warp: self.first_rank / WARP_SIZE, lanes }
     }
 
     fn lanes_in(&self, state: State) -> Mask {
@@ -172,7 +178,7 @@ impl Warp {
     /// With no lanes ready, ends the turn or makes some ready.
     fn unblock(
         &mut self,
-        program: &Program,
+        context: &mut Context,
         frames: &mut Frames,
         activity: Activity,
     ) -> Result<Option<Turn>, FaultKind> {
@@ -187,10 +193,15 @@ impl Warp {
         }
         if self.lanes_in(State::AtExchange) != 0 {
             // The masks name lanes that will never come. Much code does that and gets away with it on a GPU.
-            self.exchange(program, frames, 0);
+            self.exchange(context, frames, 0);
             return Ok(None);
         }
-        let arrivals: SmallVec<[_; 4]> = self.groups.iter().map(|group| arrival(program, frames, group)).collect();
+        let arrivals: SmallVec<[_; 4]> =
+            self.groups.iter().map(|group| arrival(context.program, frames, group)).collect();
+        for (group, arrival) in self.groups.iter().zip(&arrivals) {
+            context
+                .tell(|observer| observer.arrive(self.step(group.at, group.lanes), arrival.barrier, arrival.expected));
+        }
         if arrivals.iter().any(|arrival| arrival.barrier != arrivals[0].barrier) {
             return Err(FaultKind::Deadlock);
         }
@@ -207,7 +218,7 @@ impl Warp {
     ) -> Result<(), FaultKind> {
         let program = context.program;
         let max_depth = MIN_CALL_DEPTH.max(context.launch.stack_bytes / BYTES_PER_CALL);
-        context.progress.poll(context.supervisor)?;
+        context.poll()?;
         while let Some(leader) = lanes_of(pending).next() {
             context.progress.mark(self.first_rank + leader as u32);
             let (routine, args, same_target) = callee(program, frames, at, leader)?;
@@ -230,30 +241,35 @@ impl Warp {
         self.add(lanes, Position { pc: call.pc + 1, ..call }, State::Ready);
     }
 
-    fn exit(&mut self, program: &Program, frames: &mut Frames, lanes: Mask, mut frame: FrameId) {
+    fn exit(&mut self, context: &mut Context, frames: &mut Frames, lanes: Mask, mut frame: FrameId) {
         while let Some(call) = frames.leave(frame, lanes) {
             frame = call.frame;
         }
         self.alive &= !lanes;
         if self.lanes_in(State::AtExchange) != 0 {
-            self.exchange(program, frames, self.alive);
+            self.exchange(context, frames, self.alive);
         }
     }
 
     /// Completes the warp operations that lack none of the `awaited` lanes.
-    fn exchange(&mut self, program: &Program, frames: &mut Frames, awaited: Mask) {
-        let mut exchange = Exchange::new();
+    fn exchange(&mut self, context: &mut Context, frames: &mut Frames, awaited: Mask) {
+        let (program, mut exchange) = (context.program, Exchange::new());
         for group in self.groups.iter().filter(|group| group.state == State::AtExchange) {
             exchange.join(instr_at(program, group.at), &frames.registers(group.at.frame, program), group.lanes);
         }
-        let done = exchange.complete(awaited);
+        let done = exchange.complete(awaited, |op, team| {
+            let group = self.groups.iter().find(|group| group.lanes & team != 0).expect("a team's lanes are waiting");
+            context.tell(|observer| observer.exchange(self.step(group.at, team), op));
+        });
         for Group { lanes, at, state } in std::mem::take(&mut self.groups) {
             if lanes & !done != 0 {
                 self.add(lanes & !done, at, state);
             }
             if lanes & done != 0 {
-                for &result in &instr_at(program, at).results {
-                    frames.registers(at.frame, program).set_each(result, lanes & done, |lane| exchange.results[lane]);
+                let (instr, mut registers) = (instr_at(program, at), frames.registers(at.frame, program));
+                for &result in &instr.results {
+                    carry_marks(&mut registers, instr, at.pc, lanes & done);
+                    registers.set_each(result, lanes & done, |lane| exchange.results[lane]);
                 }
                 self.add(lanes & done, Position { pc: at.pc + 1, ..at }, State::Ready);
             }
@@ -263,6 +279,27 @@ impl Warp {
 
 fn instr_at(program: &Program, at: Position) -> &Instr {
     &program.code[at.pc as usize]
+}
+
+/// A shuffle moves undefined bits, and a vote or a reduction computes with them.
+fn carry_marks(registers: &mut Registers, instr: &Instr, pc: Pc, lanes: Mask) {
+    let (value, result) = (instr.args[1], instr.results[0]);
+    let Some(marked) = lanes_of(registers.marks.lanes(value) & lanes).next() else { return };
+    let first = registers.marks.get(value, marked);
+    for lane in lanes_of(lanes) {
+        let mark = match instr.kind {
+            Kind::Op(Op::Warp(WarpOp::Shuffle)) => {
+                registers.marks.get(value, registers.get(instr.args[2], lane) as usize % LANES)
+            }
+            Kind::Op(Op::Warp(WarpOp::Ballot)) => Mark {
+                bits: (registers.marks.lanes(value) & lanes).into(),
+                used_at: first.used_at.or(Some(pc)),
+                ..first
+            },
+            _ => Mark { bits: result.ty.mask(), used_at: first.used_at.or(Some(pc)), ..first },
+        };
+        registers.marks.set(result, lane, mark);
+    }
 }
 
 /// The function that a lane calls, its arguments, and the lanes that call the same one.
@@ -291,6 +328,10 @@ fn pass(program: &Program, frames: &mut Frames, lanes: Mask, from: (FrameId, &[R
     for (&source, &target) in from.1.iter().zip(to.1) {
         let values = frames.registers(from.0, program).get_all(source);
         frames.registers(to.0, program).set_each(target, lanes, |lane| values[lane]);
+        for lane in lanes_of(frames.registers(from.0, program).marks.lanes(source) & lanes) {
+            let mark = frames.registers(from.0, program).marks.get(source, lane);
+            frames.registers(to.0, program).marks.set(target, lane, mark);
+        }
     }
 }
 

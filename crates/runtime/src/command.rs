@@ -44,6 +44,26 @@ pub struct Launch {
     pub parameters: Vec<u8>,
     /// The values of `%envreg0` to `%envreg7`.
     pub environment: [u32; 8],
+    /// For a [checked](crate::Device::is_checked) device; no other looks at them.
+    pub bindings: Vec<Binding>,
+}
+
+/// The memory that a pointer parameter stands for, where its address does not tell.
+#[derive(Clone, Debug)]
+pub struct Binding {
+    /// The parameter's index.
+    pub index: usize,
+    pub name: String,
+    pub bytes: u64,
+    pub kind: BindingKind,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum BindingKind {
+    /// A buffer, which may be part of another, or lie in the program's own memory.
+    Buffer { is_read_only: bool },
+    /// A part of the dynamic shared memory.
+    Shared,
 }
 
 impl Launch {

@@ -18,6 +18,11 @@ pub enum Limit {
 pub trait Device: Send + Sync {
     fn info(&self) -> &DeviceInfo;
 
+    /// Whether a tool looks for faults in this device's kernels, and so wants them unoptimised.
+    fn is_checked(&self) -> bool {
+        false
+    }
+
     /// Allocates `Device`, `Managed` or `Pinned` memory. `size` is not zero.
     fn allocate(&self, kind: MemoryKind, size: u64) -> Result<Address>;
 

@@ -1,11 +1,12 @@
 //! The progress of one command, or of something that the program does itself.
 
+use std::any::Any;
 use std::sync::atomic::{AtomicU8, Ordering};
 use std::sync::{Arc, OnceLock};
 
 use parking_lot::{Condvar, Mutex};
 
-use crate::{Result, now};
+use crate::{Error, Result, now};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Stage {
@@ -32,6 +33,12 @@ pub trait EventSource: Send + Sync {
     fn poll(&self, _event: &Event) {}
 }
 
+/// What a tool keeps with an event.
+pub trait Witness: Any + Send + Sync {
+    /// The program has learnt that the event has ended.
+    fn seen(&self);
+}
+
 type Callback = Box<dyn FnOnce(&Event) + Send>;
 
 /// Goes through its stages once. Clones are the same event.
@@ -46,6 +53,7 @@ struct Shared {
     state: Mutex<State>,
     ended: Condvar,
     source: OnceLock<Arc<dyn EventSource>>,
+    witness: OnceLock<Arc<dyn Witness>>,
 }
 
 struct State {
@@ -62,6 +70,7 @@ impl Event {
             state: Mutex::new(State { times, outcome: None, callbacks: Vec::new() }),
             ended: Condvar::new(),
             source: OnceLock::new(),
+            witness: OnceLock::new(),
         }))
     }
 
@@ -69,7 +78,25 @@ impl Event {
         if let Some(source) = self.0.source.get().filter(|_| !self.has_ended()) {
             source.poll(self);
         }
-        [Stage::Submitted, Stage::Running, Stage::Ended][usize::from(self.0.stage.load(Ordering::Acquire))]
+        let stage = [Stage::Submitted, Stage::Running, Stage::Ended][usize::from(self.0.stage.load(Ordering::Acquire))];
+        if stage == Stage::Ended {
+            self.witness().inspect(|witness| witness.seen());
+        }
+        stage
+    }
+
+    /// Why the event is known to have failed. This is Warploom's own look, of which the witness hears nothing.
+    pub fn failure(&self) -> Option<Error> {
+        self.0.state.lock().outcome.clone()?.err()
+    }
+
+    pub fn witness(&self) -> Option<&dyn Witness> {
+        self.0.witness.get().map(Arc::as_ref)
+    }
+
+    /// Only the first call counts.
+    pub fn set_witness(&self, witness: Arc<dyn Witness>) {
+        self.0.witness.get_or_init(|| witness);
     }
 
     /// Whether the event is known to have ended. Unlike [`stage`](Self::stage), this does not ask its source.
@@ -98,7 +125,10 @@ impl Event {
         let mut state = self.0.state.lock();
         loop {
             match &state.outcome {
-                Some(outcome) => return outcome.clone(),
+                Some(outcome) => {
+                    self.witness().inspect(|witness| witness.seen());
+                    return outcome.clone();
+                }
                 None => self.0.ended.wait(&mut state),
             }
         }

@@ -16,10 +16,10 @@ pub mod settings;
 mod stream;
 
 pub use clock::{now, uncounted};
-pub use command::{Command, Copy3d, Fill3d, Launch, Pitched, Submission};
+pub use command::{Binding, BindingKind, Command, Copy3d, Fill3d, Launch, Pitched, Submission};
 pub use device::{Device, Limit};
 pub use error::{Error, Fault, FaultKind, LaunchError, Result, report};
-pub use event::{Event, EventSource, Stage, Times};
+pub use event::{Event, EventSource, Stage, Times, Witness};
 pub use info::{Capability, Card, DeviceInfo, DeviceKind, LaunchLimits, WARP_SIZE};
 pub use memory::{ALLOCATION_ALIGNMENT, Address, Allocation, AllocationTable, MemoryKind, MemoryUsage};
 pub use module::{Kernel, KernelInfo, Module, ModuleSource, Parameter, Variable, display_name};

@@ -269,7 +269,7 @@ impl Executor {
 impl Task {
     fn execute(self, team: &Team) {
         let Self { after, event, run, .. } = self;
-        let outcome = if after.iter().any(|event| matches!(event.outcome(), Some(Err(_)))) {
+        let outcome = if after.iter().any(|event| event.failure().is_some()) {
             drop(run);
             Err(Error::DependencyFailed)
         } else {

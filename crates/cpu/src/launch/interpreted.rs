@@ -3,7 +3,7 @@
 use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
-use warploom_interp::{self as interp, Supervisor};
+use warploom_interp::{self as interp, Observer, Program, Supervisor};
 use warploom_runtime::report;
 
 use super::workspace::Workspace;
@@ -29,6 +29,16 @@ pub fn interpret(
     workspace: &mut Workspace,
     supervisor: &mut dyn Supervisor,
 ) -> Result<(), Failure> {
+    interpret_observed(execution, workspace, execution.kernel.program(), supervisor, None)
+}
+
+pub fn interpret_observed(
+    execution: &Execution,
+    workspace: &mut Workspace,
+    program: &Program,
+    supervisor: &mut dyn Supervisor,
+    observer: Option<&mut dyn Observer>,
+) -> Result<(), Failure> {
     let Execution { kernel, launch, .. } = execution;
     let launch = interp::Launch {
         params: &launch.parameters,
@@ -41,13 +51,14 @@ pub fn interpret(
         stack_bytes: (execution.host().stack_bytes * STACK_FACTOR).max(LEAST_STACK_BYTES) as u32,
         services: execution.services(),
     };
-    let (program, Workspace { runner, interpreter, .. }) = (kernel.program(), &mut *workspace);
+    let Workspace { runner, interpreter, .. } = &mut *workspace;
     // SAFETY: the runner catches wild accesses, and the interpreter keeps all its state outside of its frames.
-    let (failure, place) = match unsafe { runner.run(0..0, || interpreter.run(program, &launch, supervisor)) } {
-        Ok(Ok(())) => return Ok(()),
-        Ok(Err(fault)) => (causes::of_interpreter(fault.kind), fault.place),
-        Err(trap) => (causes::of_trap(trap, execution, workspace), workspace.interpreter.place(program)),
-    };
+    let (failure, place) =
+        match unsafe { runner.run(0..0, || interpreter.run_observed(program, &launch, supervisor, observer)) } {
+            Ok(Ok(())) => return Ok(()),
+            Ok(Err(fault)) => (causes::of_interpreter(fault.kind), fault.place),
+            Err(trap) => (causes::of_trap(trap, execution, workspace), workspace.interpreter.place(program)),
+        };
     Err(causes::with_place(failure, place, &kernel.image.ir))
 }
 

@@ -7,6 +7,7 @@ mod causes;
 mod compiled;
 mod control;
 mod interpreted;
+mod observed;
 mod trial;
 mod watchdog;
 mod workspace;
@@ -17,6 +18,7 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use warploom_interp::services::Services;
 use warploom_runtime::settings::Engine;
 use warploom_runtime::{Error, Launch, Result, report};
+use warploom_tools::Watch;
 
 use crate::code::{Outcome, Version};
 use crate::context::{Context, Host};
@@ -57,8 +59,16 @@ struct Execution<'a> {
 
 /// # Safety
 /// The kernel is the launch's own, the launch has been checked, and the memory that it uses is valid.
-pub unsafe fn run(context: &Context, team: &Team, threads: u32, kernel: &CpuKernel, launch: &Launch) -> Result<()> {
-    let outcome = choose_and_run(context, team, threads, kernel, launch);
+pub unsafe fn run(
+    context: &Context,
+    team: &Team,
+    threads: u32,
+    kernel: &CpuKernel,
+    launch: &Launch,
+    watch: Option<Box<dyn Watch>>,
+) -> Result<()> {
+    let observed = watch.and_then(|mut watch| observed::run(context, team, threads, kernel, launch, &mut *watch));
+    let outcome = observed.unwrap_or_else(|| choose_and_run(context, team, threads, kernel, launch));
     if kernel.traits.prints {
         context.note_output();
     }

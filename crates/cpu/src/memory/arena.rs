@@ -82,6 +82,18 @@ impl Arena {
         Some(address)
     }
 
+    /// Gives even a small buffer a region of its own, while the system's limit on mappings allows. Others get a gap
+    /// at least.
+    pub fn allocate_apart(&mut self, bytes: u64) -> Option<Address> {
+        let has_room = (self.buffers.len() as u64) < 2 * MOST_REGIONS && bytes <= self.small_limit;
+        let Some(region) = has_room.then(|| self.regions.open(bytes)).flatten() else {
+            return self.allocate(bytes.checked_add(GRANULE)?);
+        };
+        let address = region.start;
+        self.buffers.insert(address, Holding::Region(region));
+        Some(address)
+    }
+
     /// Whether a buffer of this size holds zeros when it is allocated.
     pub fn is_zeroed(&self, bytes: u64) -> bool {
         bytes > self.small_limit

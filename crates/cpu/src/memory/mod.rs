@@ -8,6 +8,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, LazyLock};
 
 use warploom_runtime::{Address, Allocation, AllocationTable, Error, MemoryKind, MemoryUsage, Result};
+use warploom_tools::Tool;
 
 use crate::fork::Lock;
 use crate::machine;
@@ -37,6 +38,7 @@ pub fn largest_buffer() -> u64 {
 
 pub struct Memory {
     book: Lock<Book>,
+    tool: Option<Arc<dyn Tool>>,
 }
 
 struct Book {
@@ -55,10 +57,22 @@ impl Book {
 }
 
 impl Memory {
-    pub fn new(device_bytes: u64, host_bytes: u64) -> Self {
+    pub fn new(tool: Option<Arc<dyn Tool>>, device_bytes: u64, host_bytes: u64) -> Self {
         let [device, host] = [device_bytes, host_bytes].map(|total| MemoryUsage { free: total, total });
         Self {
             book: Lock::new(Book { table: AllocationTable::default(), lent: AllocationTable::default(), device, host }),
+            tool,
+        }
+    }
+
+    /// Whether a tool looks for faults, and so needs gaps between objects.
+    pub fn is_checked(&self) -> bool {
+        self.tool.as_ref().is_some_and(|tool| tool.finds_faults())
+    }
+
+    fn tell(&self, event: impl FnOnce(&dyn Tool)) {
+        if let Some(tool) = &self.tool {
+            event(&**tool);
         }
     }
 
@@ -67,10 +81,13 @@ impl Memory {
         let shared = ARENA.as_ref().ok_or(Error::OutOfMemory)?;
         let mut book = self.book.lock();
         let left = book.usage_of(kind).free.checked_sub(size).ok_or(Error::OutOfMemory)?;
-        let address = shared.arena.lock().allocate(size).ok_or(Error::OutOfMemory)?;
+        let place = if self.is_checked() { Arena::allocate_apart } else { Arena::allocate };
+        let address = place(&mut shared.arena.lock(), size).ok_or(Error::OutOfMemory)?;
         note_buffer(size);
         book.usage_of(kind).free = left;
         book.table.insert(Allocation { address, size, kind });
+        drop(book);
+        self.tell(|tool| tool.allocated(Allocation { address, size, kind }));
         Ok(address)
     }
 
@@ -83,6 +100,7 @@ impl Memory {
         let mut book = self.book.lock();
         let freed = book.table.remove(address, accept).ok_or(Error::NotAllocated(address))?;
         book.usage_of(freed.kind).free += freed.size;
+        self.tell(|tool| tool.freed(address));
         ARENA.iter().for_each(|shared| shared.arena.lock().free(address));
         Ok(())
     }
@@ -104,19 +122,25 @@ impl Memory {
         if table.overlapping(address, size).is_some() {
             return Err(Error::AlreadyRegistered(address));
         }
-        table.insert(Allocation { address, size, kind: MemoryKind::Registered });
+        let allocation = Allocation { address, size, kind: MemoryKind::Registered };
+        table.insert(allocation);
+        self.tell(|tool| tool.allocated(allocation));
         note_buffer(size);
         Ok(())
     }
 
     pub fn unregister(&self, address: Address) -> Result<()> {
         let removed = self.book.lock().table.remove(address, |kind| kind == MemoryKind::Registered);
-        removed.map(drop).ok_or(Error::NotRegistered(address))
+        removed.map(|_| self.tell(|tool| tool.freed(address))).ok_or(Error::NotRegistered(address))
     }
 
     /// Notes that a variable lives in the program's own memory.
     pub fn note_lent(&self, address: Address, size: u64) {
         self.book.lock().lent.insert(Allocation { address, size, kind: MemoryKind::Variable });
+    }
+
+    pub fn note_variable(&self, name: &str, address: Address, size: u64) {
+        self.tell(|tool| tool.variable_placed(name, address, size));
     }
 
     pub fn allocation_at(&self, address: Address) -> Option<Allocation> {

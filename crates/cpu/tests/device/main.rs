@@ -61,6 +61,7 @@ impl Bench {
             dynamic_shared_bytes: 0,
             parameters: arguments.iter().flat_map(|argument| argument.to_le_bytes()).collect(),
             environment: [0; 8],
+            bindings: Vec::new(),
         })
     }
 

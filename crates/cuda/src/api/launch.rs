@@ -74,6 +74,7 @@ unsafe fn cudaLaunchKernel(
         block: block.0,
         dynamic_shared_bytes: shared_bytes.try_into().unwrap_or(u32::MAX),
         environment: [0; 8],
+        bindings: Vec::new(),
     };
     // SAFETY: the program answers for the memory that its kernel uses.
     let submitted = unsafe { stream.queue.submit(Command::Launch(launch).into()) };

@@ -1,24 +1,29 @@
 //! Turns a kernel's IR into a [`Program`].
 
 use std::collections::HashMap;
+use std::ops::Range;
 
 use bytemuck::Zeroable;
 use warploom_ir::cfg::Cfg;
 use warploom_ir::{
-    self as ir, Block, Function, InstData, Kernel, Location, Module, Op, SecondaryMap, SharedLayout, Slot, Space,
-    Terminator, Type, Value,
+    self as ir, Block, FuncId, Function, InstData, Kernel, Location, Module, Op, SecondaryMap, SharedLayout, Slot,
+    Space, Terminator, Type, Value,
 };
 
 use super::allocate::Allocation;
 use super::order::{self, Item};
-use super::{Edge, Instr, Kind, Pc, Program, Regs, Routine};
+use super::{Edge, Instr, Kind, Layout, Pc, Program, Regs, Routine};
 use crate::formulas::Formula;
+use crate::marks::Marks;
 use crate::registers::{Class, Reg, Registers, Row};
 
 impl Program {
     /// The kernel must have no [`Module::refusal`].
     pub fn new(module: &Module, kernel: &Kernel) -> Program {
-        let shared = module.shared_layout(kernel);
+        Program::with_layout(module, kernel, &Layout { shared: module.shared_layout(kernel), slot_gap: 0 })
+    }
+
+    pub fn with_layout(module: &Module, kernel: &Kernel, Layout { shared, slot_gap }: &Layout) -> Program {
         let mut program = Program { dynamic_shared_offset: shared.dynamic_offset, ..Program::default() };
         let mut constants = HashMap::new();
         for id in module.reachable(kernel.function) {
@@ -29,14 +34,15 @@ impl Program {
                 program: &mut program,
                 constants: &mut constants,
                 module,
-                shared: &shared,
+                shared,
+                id,
                 func,
                 cfg,
                 starts: SecondaryMap::new(),
                 latches: SecondaryMap::new(),
                 slots: SecondaryMap::new(),
             };
-            let routine = decoder.decode();
+            let routine = decoder.decode(if id == kernel.function { *slot_gap } else { 0 });
             program.private_bytes += routine.private_bytes + routine.private_align;
             program.needs_stack |= id != kernel.function && routine.private_bytes > 0;
             program.address_taken.extend(module.function_at(id.address()));
@@ -52,6 +58,7 @@ struct Decoder<'a> {
     constants: &'a mut HashMap<(Type, u64), Reg>,
     module: &'a Module,
     shared: &'a SharedLayout,
+    id: FuncId,
     func: &'a Function,
     cfg: Cfg,
     allocation: Allocation,
@@ -61,15 +68,18 @@ struct Decoder<'a> {
 }
 
 impl Decoder<'_> {
-    fn decode(mut self) -> Routine {
+    fn decode(mut self, slot_gap: u64) -> Routine {
         let func = self.func;
-        let (private_bytes, private_align) = self.place_slots();
+        let (slots, private_align) = self.place_slots(slot_gap);
         let items = order::arrange(&self.cfg);
         self.place_blocks(&items);
         for item in items {
             match item {
                 Item::Block(block) => {
-                    func.blocks[block].insts.iter().for_each(|&inst| self.inst(&func.insts[inst]));
+                    for &inst in &func.blocks[block].insts {
+                        self.inst(&func.insts[inst]);
+                        *self.program.sources.last_mut().expect("it has just been emitted") = Some((self.id, inst));
+                    }
                     self.terminator(block);
                 }
                 Item::Latch(header) => {
@@ -84,26 +94,29 @@ impl Decoder<'_> {
             params,
             returns: func.returns.clone(),
             rows: self.allocation.rows,
-            private_bytes,
+            private_bytes: slots.last().map_or(0, |last| last.end + slot_gap),
             private_align,
+            slots,
         }
     }
 
-    /// Returns their total size and alignment.
-    fn place_slots(&mut self) -> (u64, u64) {
-        let (mut bytes, mut align) = (0u64, 1);
+    /// Returns their places and their alignment.
+    fn place_slots(&mut self, gap: u64) -> (Vec<Range<u64>>, u64) {
+        let (mut places, mut align) = (Vec::<Range<u64>>::new(), 1);
         let mut placed: SecondaryMap<Slot, bool> = SecondaryMap::new();
         for inst in self.func.live_insts() {
             if let Op::SlotAddress(slot) = self.func.insts[inst].op
                 && !std::mem::replace(&mut placed[slot], true)
             {
                 let data = self.func.slots[slot];
-                let offset = bytes.next_multiple_of(data.align.max(1).into());
+                let offset =
+                    (places.last().map_or(0, |last| last.end) + gap).next_multiple_of(data.align.max(1).into());
                 self.slots[slot] = offset as u32;
-                (bytes, align) = (offset + u64::from(data.bytes), align.max(data.align.into()));
+                places.push(offset..offset + u64::from(data.bytes));
+                align = align.max(data.align.into());
             }
         }
-        (bytes, align)
+        (places, align)
     }
 
     fn place_blocks(&mut self, items: &[Item]) {
@@ -128,7 +141,7 @@ impl Decoder<'_> {
             Op::VariableAddress(id) if self.module.variables[id].space == Space::Shared => {
                 Kind::Shared(self.shared.offsets[id])
             }
-            op => formula().map_or(Kind::Op(op), Kind::Formula),
+            op => formula().map_or(Kind::Op(op), |formula| Kind::Formula(op, formula)),
         };
         self.emit(kind, &inst.args, &inst.results, inst.location);
     }
@@ -166,6 +179,7 @@ impl Decoder<'_> {
     fn emit(&mut self, kind: Kind, args: &[Value], results: &[Value], location: Location) {
         let instr = Instr { kind, args: self.regs(args), results: self.regs(results), location };
         self.program.code.push(instr);
+        self.program.sources.push(None);
     }
 
     fn regs(&mut self, values: &[Value]) -> Regs {
@@ -180,7 +194,7 @@ impl Decoder<'_> {
         *self.constants.entry((ty, bits)).or_insert_with(|| {
             let reg = Reg { row: rows.len() as u32, ty, class: Class::Constant };
             rows.resize(rows.len() + 1 + usize::from(reg.is_wide()), Row::zeroed());
-            Registers { frame: rows, constants: &[], alive: !0 }.fill(reg, !0, bits);
+            Registers { frame: rows, constants: &[], marks: &mut Marks::default(), alive: !0 }.fill(reg, !0, bits);
             reg
         })
     }

@@ -4,10 +4,13 @@ mod allocate;
 mod decode;
 mod order;
 
+use std::ops::Range;
+
 use smallvec::SmallVec;
-use warploom_ir::{FuncId, Location, Op, SecondaryMap, Type};
+use warploom_ir::{FuncId, Inst, Location, Op, SecondaryMap, SharedLayout, Type};
 
 use crate::formulas::Formula;
+use crate::observer::Site;
 use crate::registers::{Reg, Row};
 
 /// An index into [`Program::code`]. Within a function, control only moves to a lower one at the end of a loop.
@@ -18,6 +21,8 @@ pub type Pc = u32;
 pub struct Program {
     /// Starts with the kernel's own function.
     pub(crate) code: Vec<Instr>,
+    /// Where each instruction comes from, unless it is a terminator.
+    sources: Vec<Option<(FuncId, Inst)>>,
     pub(crate) constants: Vec<Row>,
     pub(crate) kernel: Routine,
     pub(crate) routines: SecondaryMap<FuncId, Routine>,
@@ -30,6 +35,33 @@ pub struct Program {
     pub(crate) needs_stack: bool,
 }
 
+impl Program {
+    pub fn sites(&self) -> Range<Site> {
+        0..self.code.len() as Site
+    }
+
+    pub fn location(&self, site: Site) -> Location {
+        self.code[site as usize].location
+    }
+
+    /// The instruction of the module that stands at the site. A branch has none.
+    pub fn source(&self, site: Site) -> Option<(FuncId, Inst)> {
+        self.sources[site as usize]
+    }
+
+    /// Where the slots of the kernel's own function lie in private memory, in ascending order.
+    pub fn slots(&self) -> &[Range<u64>] {
+        &self.kernel.slots
+    }
+}
+
+/// Where a kernel's variables lie.
+pub struct Layout {
+    pub shared: SharedLayout,
+    /// The unused bytes around each slot of the kernel's own function.
+    pub slot_gap: u64,
+}
+
 /// A decoded function.
 #[derive(Clone, Default)]
 pub struct Routine {
@@ -39,6 +71,7 @@ pub struct Routine {
     pub rows: u32,
     pub private_bytes: u64,
     pub private_align: u64,
+    pub slots: Vec<Range<u64>>,
 }
 
 pub type Regs = SmallVec<[Reg; 3]>;
@@ -51,7 +84,7 @@ pub struct Instr {
 }
 
 pub enum Kind {
-    Formula(Formula),
+    Formula(Op, Formula),
     /// The address of a shared variable.
     Shared(u32),
     /// The address of private memory, from the start of the frame's.
@@ -62,6 +95,15 @@ pub enum Kind {
     Return,
     Exit,
     Trap,
+}
+
+impl Kind {
+    pub fn op(&self) -> Option<Op> {
+        match *self {
+            Kind::Formula(op, _) | Kind::Op(op) => Some(op),
+            _ => None,
+        }
+    }
 }
 
 pub struct Edge {

@@ -118,6 +118,7 @@ impl<'a> Checker<'a> {
             dynamic_shared_bytes: local_bytes as u32 - self.function.info().static_shared_bytes,
             parameters,
             environment: environment.map(|word| word as u32),
+            bindings: self.kernel.bindings(self.function),
         }))
     }
 

@@ -5,7 +5,7 @@ use std::sync::{Arc, Weak};
 use opencl_sys::*;
 use parking_lot::Mutex;
 use smallvec::SmallVec;
-use warploom_runtime::{self as runtime, KernelInfo, Module};
+use warploom_runtime::{self as runtime, Binding, BindingKind, KernelInfo, Module};
 use warploom_toolchain::opencl::{Executable, Kernel as Signature};
 
 use super::device::{BASE_ALIGNMENT, Device};
@@ -139,6 +139,25 @@ impl Kernel {
             }
         }
         used
+    }
+
+    /// What a checker needs to know of the arguments.
+    pub fn bindings(&self, function: &Function) -> Vec<Binding> {
+        if !function.device.backend.is_checked() {
+            return Vec::new();
+        }
+        let binding = |(index, value): (usize, &Option<Value>)| {
+            let (bytes, kind) = match value.as_ref()? {
+                Value::Bytes(_) => return None,
+                Value::Local(size) => (*size as u64, BindingKind::Shared),
+                Value::Memory(memory) => {
+                    let buffer = memory.upgrade().filter(|memory| memory.image.is_none())?;
+                    (buffer.storage.size, BindingKind::Buffer { is_read_only: buffer.has(CL_MEM_READ_ONLY) })
+                }
+            };
+            Some(Binding { index, name: self.signature.arguments[index].name.clone(), bytes, kind })
+        };
+        self.arguments.lock().iter().enumerate().filter_map(binding).collect()
     }
 
     pub fn pack(&self, function: &Function) -> std::result::Result<Packed, BadArgument> {

@@ -84,7 +84,7 @@ struct Faults {
 impl Faults {
     fn collect(&mut self) {
         while let Some(launch) = self.launches.pop_front_if(|launch| launch.has_ended()) {
-            self.unreported |= matches!(launch.outcome(), Some(Err(error)) if error != Error::DependencyFailed);
+            self.unreported |= launch.failure().is_some_and(|error| error != Error::DependencyFailed);
         }
     }
 }
