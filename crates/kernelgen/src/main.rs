@@ -20,7 +20,7 @@ struct Arguments {
     /// Statements in each kernel
     #[arg(long, default_value_t = 12)]
     size: usize,
-    /// sse2, avx2 or avx512 [default: each seed picks one that this CPU runs]
+    /// sse2, avx2 or avx512 [default: each seed picks one]
     #[arg(long, value_parser = parse_target)]
     target: Option<Target>,
     /// Only list the failures, without reducing them
@@ -45,8 +45,8 @@ fn parse_seeds(text: &str) -> Result<Range<u64>, std::num::ParseIntError> {
 }
 
 fn parse_target(text: &str) -> Result<Target, &'static str> {
-    let mut targets = Target::ALL.into_iter().filter(|&target| target <= Target::host());
-    targets.find(|target| format!("{target:?}").eq_ignore_ascii_case(text)).ok_or("this CPU runs no such target")
+    let mut targets = Target::ALL.into_iter();
+    targets.find(|target| format!("{target:?}").eq_ignore_ascii_case(text)).ok_or("there is no such target")
 }
 
 fn main() -> io::Result<ExitCode> {

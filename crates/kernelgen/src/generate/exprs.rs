@@ -88,6 +88,31 @@ impl Exprs<'_> {
         }
     }
 
+    /// An operation on a slope whose result keeps regular steps for some parameters and not for others.
+    pub fn bet(&mut self, ty: Type, depth: u32) -> Expr {
+        let is_conversion = ty != Type::I1 && self.rng.u8(..4) == 0;
+        let from = if is_conversion || ty == Type::I1 { pick(self.rng, &INTEGERS) } else { ty };
+        let inner = match depth.checked_sub(1) {
+            Some(depth) => self.bet(from, depth),
+            None => resize(Expr::Special(Special::ThreadIndex(Axis::X)), from, false),
+        };
+        let factor = pick(self.rng, &[1, 1, 1, 1, 2, 3, 4, 64, u64::MAX, -2i64 as u64, 1 << (from.bits() - 3)]);
+        let slope = binary(Add, binary(Mul, inner, Expr::Constant(from, factor & from.mask())), self.step(from));
+        if is_conversion {
+            return resize(slope, ty, self.rng.bool());
+        }
+        let mut operands = vec![slope, self.step(from)];
+        operands.rotate_left(usize::from(self.rng.u8(..5) == 0));
+        let op = match ty {
+            Type::I1 => Op::Compare(pick(self.rng, &conditions(false))),
+            _ => Op::Binary(pick(
+                self.rng,
+                &[And, And, Or, Xor, LShr, AShr, UDiv, SDiv, URem, SRem, UMin, UMax, SMin, SMax],
+            )),
+        };
+        Expr::Op(op, ty, operands)
+    }
+
     fn index_leaf(&mut self, ty: Type) -> Expr {
         let axis = self.axis();
         let special = |special: fn(Axis) -> Special| Expr::Special(special(axis));
@@ -131,9 +156,8 @@ impl Exprs<'_> {
             5 => ([self.step(ty), self.index(ty, below)], false),
             _ => ([self.index(ty, below), self.step(ty)], false),
         };
-        let conditions: Vec<_> =
-            Condition::ALL.iter().copied().filter(|condition| condition.is_float() == is_float).collect();
-        Expr::Op(Op::Compare(pick(self.rng, &conditions)), Type::I1, operands.into())
+
+        Expr::Op(Op::Compare(pick(self.rng, &conditions(is_float))), Type::I1, operands.into())
     }
 
     /// Any operation, on operands that are often edge cases.
@@ -175,6 +199,10 @@ impl Exprs<'_> {
             _ => None,
         }
     }
+}
+
+fn conditions(is_float: bool) -> Vec<Condition> {
+    Condition::ALL.iter().copied().filter(|condition| condition.is_float() == is_float).collect()
 }
 
 fn converts(conversion: Conversion, from: Type, to: Type) -> bool {

@@ -35,21 +35,23 @@ const FEATURES: [(Feature, usize, u8); 14] = [
 const LAUNCHES: usize = 8;
 
 impl Script {
-    /// A script of up to about `size` statements. With no target given, the seed picks one that this CPU runs.
+    /// A script of up to about `size` statements. With no target given, the seed picks one.
     pub fn generate(seed: u64, size: usize, target: Option<Target>) -> Script {
         let rng = &mut Rng::with_seed(seed);
         let block = block_shape(rng);
         let grid = pick(rng, &[[1, 1, 1], [2, 1, 1], [3, 1, 1], [5, 1, 1], [2, 2, 1], [1, 3, 1], [2, 1, 2]]);
         let options = Options {
-            target: target
-                .unwrap_or(pick(rng, &[Target::Sse2, Target::Avx2, Target::Avx2, Target::Avx512]).min(Target::host())),
+            target: target.unwrap_or(pick(rng, &[Target::Sse2, Target::Avx2, Target::Avx2, Target::Avx512])),
             block: (rng.u8(..4) != 0).then_some(block),
             huge_buffers: rng.u8(..6) == 0,
         };
         let (scalars, arrays) = ((0..LAUNCHES).map(|_| scalars(rng)).collect(), arrays(rng));
-        // Only a short kernel wins all of the vectoriser's bets at once, and so runs the code that rests on them.
-        let size = if rng.bool() { size } else { rng.usize(size.min(1)..=size.div_ceil(3)) };
-        let functions = functions(rng, &arrays, size);
+        // Only short code wins all of the vectoriser's bets at once, and so runs the version that rests on them.
+        let functions = match rng.u8(..4) {
+            0 => vec![probes(rng, &arrays, size)],
+            1 => functions(rng, &arrays, size.div_ceil(4)),
+            _ => functions(rng, &arrays, size),
+        };
         Script { options, grid, block, scalars, arrays, functions }
     }
 }
@@ -147,14 +149,24 @@ fn functions(rng: &mut Rng, arrays: &[Array], size: usize) -> Vec<Vec<Stmt>> {
         }
         let start: Vec<_> = (0..VARIABLES.len()).rev().map(|variable| stmts.initialise(variable)).collect();
         let assigned = (0..VARIABLES.len()).filter(|&variable| any_stmt(&body, &|kind| kind.assigns(variable)));
-        let end = assigned.map(show).collect();
+        let end = assigned.map(|variable| show(variable, variable)).collect();
         [start, body, end].concat()
     };
     (0..=callees).map(function).collect()
 }
 
-/// Stores the variable among the results.
-fn show(variable: Variable) -> Stmt {
+/// Single pieces of index arithmetic, each shown at once. Barriers keep them apart, so that each makes its own bets.
+fn probes(rng: &mut Rng, arrays: &[Array], size: usize) -> Vec<Stmt> {
+    let mut stmts = Stmts { rng, arrays, features: &[], divergent_functions: &[false], function: 0, budget: 0 };
+    let probe = |row| {
+        let (stmt, variable) = stmts.probe();
+        [stmt, show(variable, row % VARIABLES.len()), Stmt::new(Kind::Barrier, [])]
+    };
+    (0..size).flat_map(probe).collect()
+}
+
+/// Stores the variable in a row of the results.
+fn show(variable: Variable, row: usize) -> Stmt {
     let ty = VARIABLES[variable].max(Type::I32);
     let access = Access {
         arrays: [usize::from(ty == Type::I64); 2],
@@ -166,6 +178,6 @@ fn show(variable: Variable) -> Stmt {
         bound: Bound::Clamp,
         is_signed: false,
     };
-    let (row, value) = (Expr::Constant(Type::I32, variable as u64), exprs::resize(Expr::Variable(variable), ty, false));
+    let (row, value) = (Expr::Constant(Type::I32, row as u64), exprs::resize(Expr::Variable(variable), ty, false));
     Stmt::new(Kind::Store(access), [row, Expr::Constant(Type::I1, 0), value])
 }

@@ -76,6 +76,27 @@ impl Stmts<'_> {
         }
     }
 
+    /// An assignment or a load that rests on a little index arithmetic, and the variable that it sets.
+    pub fn probe(&mut self) -> (Stmt, Variable) {
+        let ty = if self.rng.u8(..5) == 0 { Type::I1 } else { pick(self.rng, &INTEGERS) };
+        let depth = self.rng.u32(..2);
+        let value = self.exprs(false).bet(ty, depth);
+        match self.access(|array| array.role == Role::Input).filter(|_| ty != Type::I1 && self.rng.u8(..3) == 0) {
+            Some(access) => {
+                let variable = self.target(access.ty);
+                let bound = if let Bound::Guard(_) = access.bound { Bound::Guard(0) } else { access.bound };
+                (
+                    Stmt::new(Kind::Load(Access { bound, ..access }, variable), [value, Expr::Constant(Type::I1, 0)]),
+                    variable,
+                )
+            }
+            None => {
+                let variable = self.target(ty);
+                (Stmt::new(Kind::Assign(variable), [value]), variable)
+            }
+        }
+    }
+
     fn stmt(&mut self, context: &Context) -> Option<Stmt> {
         let may_nest = context.nesting < MAX_NESTING;
         match pick(self.rng, self.features) {

@@ -64,7 +64,7 @@ impl Lowering<'_> {
         let is_own = self.script.arrays[access.arrays[0]].role == Role::Owned;
         let Pointer { space, address, guard } = self.pointer(access, values, is_own);
         self.guarded(guard, |this| {
-            let op = Op::Load(ir::Access { space, volatile: access.is_volatile });
+            let op = Op::Load(ir::Access { space, volatile: access.is_volatile, atomic: false });
             let elements = this.b.inst(op, &[address], &vec![access.ty; access.count as usize]);
             let mixed = elements[1..].iter().fold(elements[0], |mixed, &element| {
                 let scaled = this.b.binary_with(Mul, mixed, 31);
@@ -77,7 +77,7 @@ impl Lowering<'_> {
     pub fn store(&mut self, access: Access, values: &[Value]) {
         let Pointer { space, address, guard } = self.pointer(access, values, true);
         let (op, args) =
-            (Op::Store(ir::Access { space, volatile: access.is_volatile }), [&[address], &values[2..]].concat());
+            (Op::Store(ir::Access { space, volatile: access.is_volatile, atomic: false }), [&[address], &values[2..]].concat());
         self.guarded(guard, |this| _ = this.b.inst(op, &args, &[]));
     }
 

@@ -4,8 +4,8 @@ use std::error::Error;
 use std::io;
 
 use libloading::Library;
-use warploom_simd::Compiled;
 use warploom_simd::abi::{self, Context, Entry, ServiceCall};
+use warploom_simd::{Compiled, Target};
 use warploom_toolchain::Toolchain;
 
 use super::Failure;
@@ -54,10 +54,21 @@ pub fn run(case: &Case, &Loaded { entry, scratch_bytes, .. }: &Loaded, memory: &
     }
 }
 
-pub fn load(compiled: &Compiled) -> Result<Loaded, Box<dyn Error>> {
+/// The code for a target that this CPU lacks is portable but for one attribute. Built for this CPU, it tests all of the
+/// vectoriser's choices for that target.
+fn for_this_cpu(llvm_ir: &str, target: Target) -> String {
+    let attribute = |target| match target {
+        Target::Sse2 => r#""target-cpu"="x86-64""#,
+        Target::Avx2 => r#""target-cpu"="x86-64-v3""#,
+        Target::Avx512 => r#""target-cpu"="x86-64-v4""#,
+    };
+    llvm_ir.replace(attribute(target), attribute(target.min(Target::host())))
+}
+
+pub fn load(compiled: &Compiled, target: Target) -> Result<Loaded, Box<dyn Error>> {
     let (toolchain, folder) = (Toolchain::get()?, tempfile::tempdir()?);
     let (object, library) = (folder.path().join("kernel.o"), folder.path().join("kernel.so"));
-    std::fs::write(&object, toolchain.native_object(&compiled.llvm_ir, compiled.clang_flags)?)?;
+    std::fs::write(&object, toolchain.native_object(&for_this_cpu(&compiled.llvm_ir, target), compiled.clang_flags)?)?;
     toolchain.clang.command().arg("-shared").arg(&object).args(["-lm", "-o"]).arg(&library).run()?;
     // SAFETY: the library has no initialisers.
     let library = unsafe { Library::new(&library) }?;

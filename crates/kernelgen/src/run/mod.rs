@@ -75,7 +75,8 @@ pub fn compare(case: &Case) -> Result<Verdict, Failure> {
             return Err(Failure::Panicked(message.unwrap_or_default().into()));
         }
     };
-    let loaded = compiled::load(&compiled).map_err(|error| Failure::Rejected(error.to_string()))?;
+    let loaded =
+        compiled::load(&compiled, case.options.target).map_err(|error| Failure::Rejected(error.to_string()))?;
     for (launch, expected) in expected.iter().enumerate() {
         let memory = Memory::new(case, launch)?;
         compiled::run(case, &loaded, &memory)?;

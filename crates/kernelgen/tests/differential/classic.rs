@@ -28,7 +28,7 @@ fn case(body: &str, scalar: u32, input: Buffer) -> Case {
     scalars[..4].copy_from_slice(&scalar.to_le_bytes());
     Case {
         module: text.parse().unwrap(),
-        options: Options { target: Target::host(), block: Some([THREADS, 1, 1]), huge_buffers: input.bytes >> 32 != 0 },
+        options: Options { target: Target::Avx2, block: Some([THREADS, 1, 1]), huge_buffers: input.bytes >> 32 != 0 },
         grid: [1; 3],
         block: [THREADS, 1, 1],
         dynamic_shared_bytes: 0,
@@ -44,8 +44,8 @@ fn words(words: impl IntoIterator<Item = u32>) -> Buffer {
 
 fn check(case: Case, expected: impl Fn(u32) -> u32) {
     assert_eq!(interpret(&case, 0).unwrap()[0].pieces, words((0..THREADS).map(expected)).pieces);
-    let narrowest = Options { target: Target::Sse2, block: None, ..case.options };
-    for options in [case.options, narrowest] {
+    let general = |target| Options { target, block: None, ..case.options };
+    for options in [case.options, general(Target::Sse2), general(Target::Avx512)] {
         let verdict = compare(&Case { options, ..case.clone() });
         assert_eq!(verdict.unwrap_or_else(|failure| panic!("{failure}, with {options:?}")), Verdict::Same);
     }
