@@ -5,7 +5,7 @@
 __global__ void store_one(int *p) { *p = 1; }
 __global__ void give_up() { __trap(); }
 __global__ void spin(volatile int *p) {
-  while (*p == 0) {}
+  for (unsigned odd = 1; odd != 0; odd += 2) *p = odd;
 }
 
 __device__ __noinline__ int descend(volatile int *above) {
