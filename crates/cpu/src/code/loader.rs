@@ -156,7 +156,9 @@ mod tests {
     use super::*;
 
     fn load(llvm_ir: &str) -> Result<Loaded> {
-        Loaded::new(&Toolchain::get().unwrap().native_object(llvm_ir, &[]).unwrap(), "entry")
+        // In a cache entry, the object starts at any address.
+        let entry = [vec![0], Toolchain::get().unwrap().native_object(llvm_ir, &[]).unwrap()].concat();
+        Loaded::new(&entry[1..], "entry")
     }
 
     #[test]

@@ -19,8 +19,10 @@ use crate::kernel::{CpuKernel, Traits};
 /// In warp instructions: the part for any kernel, and the part for each of its instructions.
 const BASE_ALLOWANCE: u64 = 200_000;
 const ALLOWANCE_PER_INSTRUCTION: u64 = 1000;
-/// A kernel that is launched more often than this is compiled, however short it is.
-const MOST_LAUNCHES: u64 = 8;
+/// clang's time grows faster than a kernel's size. At this size, an instruction costs twice as much.
+const INSTRUCTIONS_AT_DOUBLE_COST: u64 = 10_000;
+/// A kernel that is launched again and again is compiled, however short its launches are.
+const LEAST_LAUNCH_COST: u64 = BASE_ALLOWANCE / 8;
 /// What starting a warp costs, in instructions.
 const WARP_COST: u64 = 16;
 const MOST_UNDO_ENTRIES: usize = 1 << 19;
@@ -33,12 +35,9 @@ pub struct Allowance {
 impl Allowance {
     pub fn new(traits: &Traits) -> Self {
         let can_be_undone = !(traits.prints || traits.uses_heap || traits.communicates);
-        let total = if can_be_undone || !traits.is_unbounded {
-            BASE_ALLOWANCE + ALLOWANCE_PER_INSTRUCTION * traits.instructions
-        } else {
-            0
-        };
-        Self { total, spent: AtomicU64::new(0) }
+        let size = traits.instructions;
+        let total = BASE_ALLOWANCE + ALLOWANCE_PER_INSTRUCTION * (size + size * size / INSTRUCTIONS_AT_DOUBLE_COST);
+        Self { total: if can_be_undone || !traits.is_unbounded { total } else { 0 }, spent: AtomicU64::new(0) }
     }
 
     fn left(&self) -> u64 {
@@ -46,7 +45,7 @@ impl Allowance {
     }
 
     fn charge(&self, work: u64) {
-        self.spent.fetch_add(work.max(self.total.div_ceil(MOST_LAUNCHES)), Ordering::Relaxed);
+        self.spent.fetch_add(work.max(LEAST_LAUNCH_COST), Ordering::Relaxed);
     }
 }
 
