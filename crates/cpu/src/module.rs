@@ -38,8 +38,12 @@ impl Image {
 }
 
 impl CpuModule {
-    pub fn load(context: &Context, ModuleSource { ptx, storage }: ModuleSource) -> Result<Self> {
-        let ir = warploom_ptx::parse(&ptx).map_err(|error| Error::InvalidModule(error.to_string()))?;
+    pub fn load(context: &Context, ModuleSource { ptx, unoptimised_ptx, storage }: ModuleSource) -> Result<Self> {
+        let for_checker = unoptimised_ptx.filter(|_| context.memory.is_checked());
+        let ir = for_checker.and_then(|ptx| warploom_ptx::parse_keeping_loads(&ptx).ok()).filter(has_no_refusal);
+        let ir = ir
+            .map_or_else(|| warploom_ptx::parse(&ptx), Ok)
+            .map_err(|error| Error::InvalidModule(error.to_string()))?;
         let variables = Variables::place(&ir, &storage.into_iter().collect(), &context.memory)?;
         let image = Arc::new(Image { ptx, ir, variables, ptx_key: OnceLock::new() });
         Ok(Self { image, dump: context.settings.dump.clone().map(Dump::new), kernels: Mutex::default() })
@@ -63,6 +67,11 @@ impl Module for CpuModule {
         let (id, variable) = found.ok_or_else(|| Error::NotFound(name.into()))?;
         Ok(Variable { address: self.image.variables.addresses[id.index()], size: variable.bytes })
     }
+}
+
+/// Unoptimised code may still hold something unsupported that never runs.
+fn has_no_refusal(module: &ir::Module) -> bool {
+    module.kernels.iter().all(|kernel| module.refusal(kernel).is_none())
 }
 
 pub struct Variables {

@@ -28,7 +28,7 @@ struct Registry {
 
 /// All that one source file declares.
 pub struct Registration {
-    pub ptx: Result<Arc<str>, String>,
+    pub source: Result<ModuleSource, String>,
     pub kernels: Vec<(Address, String)>,
     pub variables: Vec<(Range<Address>, String)>,
 }
@@ -37,7 +37,7 @@ pub fn add_managed_section(section: Range<Address>) {
     REGISTRY.write().managed_sections.insert(section.start, section.end);
 }
 
-pub fn add(Registration { ptx, kernels, variables }: Registration) -> Arc<Program> {
+pub fn add(Registration { source, kernels, variables }: Registration) -> Arc<Program> {
     let registry = &mut *REGISTRY.write();
     let mut storage = Vec::new();
     for (place, name) in &variables {
@@ -47,7 +47,7 @@ pub fn add(Registration { ptx, kernels, variables }: Registration) -> Arc<Progra
             registry.managed_variables.insert(Allocation { address: place.start, size, kind: MemoryKind::Managed });
         }
     }
-    let program = Arc::new(Program::new(ptx.map(|ptx| ModuleSource { ptx, storage })));
+    let program = Arc::new(Program::new(source.map(|source| ModuleSource { storage, ..source })));
     let symbol = |(address, name)| (address, Arc::new(Symbol { address, name, program: program.clone() }));
     registry.kernels.extend(kernels.into_iter().map(symbol));
     registry.variables.extend(variables.into_iter().map(|(place, name)| symbol((place.start, name))));

@@ -4,7 +4,7 @@ use cranelift_entity::{PrimaryMap, entity_impl};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use crate::{BinaryOp, Location, Op, Refusal, Type};
+use crate::{Access, BinaryOp, Location, Op, Refusal, Space, Type};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Value(u32);
@@ -140,6 +140,8 @@ pub struct Function {
     pub slots: PrimaryMap<Slot, SlotData>,
     /// Why the function cannot run, if so. Its body then means nothing.
     pub refusal: Option<Refusal>,
+    /// Whether a load stays although nothing uses its result, so that a checker sees it.
+    pub keeps_loads: bool,
     constants: FxHashMap<(Type, u64), Value>,
 }
 
@@ -156,6 +158,7 @@ impl Function {
             values: PrimaryMap::new(),
             slots: PrimaryMap::new(),
             refusal: None,
+            keeps_loads: false,
             constants: FxHashMap::default(),
         }
     }
@@ -222,6 +225,11 @@ impl Function {
             (Op::Binary(found), &[x, c]) if found == op => Some((x, self.as_constant(c)?)),
             _ => None,
         }
+    }
+
+    /// Such a load cannot fault, and always gives the same values.
+    pub fn is_parameter_load(&self, inst: &InstData) -> bool {
+        inst.op == Op::Load(Access::plain(Space::Param)) && self.as_constant(inst.args[0]).is_some()
     }
 
     pub fn successors(&self, block: Block) -> impl Iterator<Item = Block> + '_ {

@@ -190,11 +190,17 @@ pub struct Access {
     pub space: Space,
     /// Other threads may touch the same bytes meanwhile: `volatile`, `relaxed`, `acquire`, `release`, `.cg` or `.cv`.
     pub volatile: bool,
+    /// It is `relaxed`, `acquire` or `release`, and so races with no other atomic access.
+    pub atomic: bool,
 }
 
 impl Access {
     pub fn plain(space: Space) -> Access {
-        Access { space, volatile: false }
+        Access { space, volatile: false, atomic: false }
+    }
+
+    pub fn atomic(space: Space) -> Access {
+        Access { space, volatile: true, atomic: true }
     }
 }
 

@@ -21,15 +21,20 @@ pub use error::Error;
 use parser::Bodies;
 
 pub fn parse(text: &str) -> Result<Module, Error> {
-    translate(text, Bodies::Keep)
+    translate(text, Bodies::Keep, false)
+}
+
+/// Like [`parse`], but each function [keeps its loads](warploom_ir::Function::keeps_loads).
+pub fn parse_keeping_loads(text: &str) -> Result<Module, Error> {
+    translate(text, Bodies::Keep, true)
 }
 
 /// Gives only the kernels with their parameters, and the variables outside functions. Every body is left empty.
 pub fn parse_declarations(text: &str) -> Result<Module, Error> {
-    translate(text, Bodies::Skip)
+    translate(text, Bodies::Skip, false)
 }
 
-fn translate(text: &str, bodies: Bodies) -> Result<Module, Error> {
+fn translate(text: &str, bodies: Bodies, keeps_loads: bool) -> Result<Module, Error> {
     let text = text.trim_start_matches('\u{feff}').trim_end_matches('\0');
-    parser::parse(text, bodies).and_then(|source| lower::lower(text, &source)).map_err(|flaw| flaw.locate(text))
+    parser::parse(text, bodies).and_then(|source| lower::lower(text, &source, keeps_loads)).map_err(|flaw| flaw.locate(text))
 }

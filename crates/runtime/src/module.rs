@@ -10,6 +10,8 @@ use crate::{Address, Result};
 #[derive(Clone, Debug, Default)]
 pub struct ModuleSource {
     pub ptx: Arc<str>,
+    /// What a [checked](crate::Device::is_checked) device runs instead.
+    pub unoptimised_ptx: Option<Arc<str>>,
     /// Variables that live at an address of the caller's choice, as `__managed__` ones do. The storage must
     /// outlive the module. Loading leaves its contents as they are.
     pub storage: Vec<(String, Address)>,
@@ -17,7 +19,7 @@ pub struct ModuleSource {
 
 impl ModuleSource {
     pub fn new(ptx: impl Into<Arc<str>>) -> Self {
-        Self { ptx: ptx.into(), storage: Vec::new() }
+        Self { ptx: ptx.into(), unoptimised_ptx: None, storage: Vec::new() }
     }
 }
 

@@ -13,6 +13,8 @@ const HEADER_BYTES: usize = 16;
 pub enum SectionKind {
     /// The optimised PTX, without a NUL at its end.
     Ptx = 1,
+    /// The same code for the checker. An image may lack it.
+    UnoptimisedPtx = 2,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -69,6 +71,10 @@ impl<'a> Image<'a> {
 
     pub fn section(&self, kind: SectionKind) -> Option<&'a [u8]> {
         self.sections.iter().find(|section| section.0 == kind as u32).map(|section| section.1)
+    }
+
+    pub fn unoptimised_ptx(&self) -> Option<&'a str> {
+        str::from_utf8(self.section(SectionKind::UnoptimisedPtx)?).ok()
     }
 
     /// The optimised PTX.

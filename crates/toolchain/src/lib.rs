@@ -16,6 +16,7 @@ mod process;
 pub mod program;
 mod stamp;
 pub mod store;
+mod unoptimised;
 
 use std::sync::LazyLock;
 

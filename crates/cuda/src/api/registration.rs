@@ -8,6 +8,7 @@ use std::sync::{Arc, LazyLock};
 
 use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
+use warploom_runtime::ModuleSource;
 use warploom_toolchain::image::Image;
 
 use super::prelude::*;
@@ -41,9 +42,12 @@ unsafe extern "C" fn __cudaRegisterFatBinary(wrapper: &Wrapper) -> Handle {
         let mut files = FILES.lock();
         let file = files.entry(handle).or_insert_with(|| {
             // SAFETY: the compiler embeds a whole file.
-            let ptx = unsafe { Image::from_ptr(wrapper.image) }.and_then(|image| image.ptx());
-            let ptx = ptx.map(Arc::from).map_err(|error| error.to_string());
-            let registration = Some(Registration { ptx, kernels: Vec::new(), variables: Vec::new() });
+            let source = unsafe { Image::from_ptr(wrapper.image) }.and_then(|image| {
+                let unoptimised_ptx = image.unoptimised_ptx().map(Arc::from);
+                Ok(ModuleSource { unoptimised_ptx, ..ModuleSource::new(image.ptx()?) })
+            });
+            let source = source.map_err(|error| error.to_string());
+            let registration = Some(Registration { source, kernels: Vec::new(), variables: Vec::new() });
             File { announcements: 0, registration, program: None }
         });
         file.announcements += 1;

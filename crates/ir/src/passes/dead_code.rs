@@ -9,10 +9,12 @@ use crate::*;
 pub fn remove_dead_code(func: &mut Function) {
     let cfg = Cfg::new(func);
     let mut param_index: SecondaryMap<Value, usize> = SecondaryMap::new();
+    let keeps_loads = func.keeps_loads;
+    let stays = |op: Op| op.has_effect() || (keeps_loads && matches!(op, Op::Load(_)));
     let mut pending = Vec::new();
     for data in cfg.order.iter().map(|&block| &func.blocks[block]) {
         data.params.iter().enumerate().for_each(|(index, &param)| param_index[param] = index);
-        let effects = data.insts.iter().map(|&inst| &func.insts[inst]).filter(|inst| inst.op.has_effect());
+        let effects = data.insts.iter().map(|&inst| &func.insts[inst]).filter(|inst| stays(inst.op));
         pending.extend(effects.flat_map(|inst| &inst.args).chain(data.terminator.operands()));
     }
 
@@ -28,7 +30,7 @@ pub fn remove_dead_code(func: &mut Function) {
     }
 
     for &block in &cfg.order {
-        let needed = |inst: &InstData| inst.op.has_effect() || inst.results.iter().any(|&value| live.contains(value));
+        let needed = |inst: &InstData| stays(inst.op) || inst.results.iter().any(|&value| live.contains(value));
         func.blocks[block].insts.retain(|&inst| needed(&func.insts[inst]));
     }
     retain_params(func, &cfg, |param| live.contains(param));

@@ -17,6 +17,7 @@ pub fn inline(module: &Module, root: FuncId) -> Function {
     let source = &module.functions[root];
     let mut func = Function::new(&source.name);
     func.returns.clone_from(&source.returns);
+    func.keeps_loads = source.keeps_loads;
     let args: Values = source.params().iter().map(|&param| func.add_param(Function::ENTRY, source.ty(param))).collect();
     let mut inliner = Inliner {
         module,

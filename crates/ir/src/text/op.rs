@@ -8,7 +8,11 @@ use crate::*;
 
 impl fmt::Display for Op {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let volatile = |access: Access| if access.volatile { ".volatile" } else { "" };
+        let volatile = |access: Access| match access {
+            Access { atomic: true, .. } => ".atomic",
+            Access { volatile: true, .. } => ".volatile",
+            _ => "",
+        };
         match *self {
             Op::Unary(op) => f.write_str(op.name()),
             Op::Binary(op) => f.write_str(op.name()),
@@ -64,7 +68,9 @@ fn plain_ops() -> Vec<Op> {
     for &space in Space::ALL {
         ops.extend([ToGeneric(space), FromGeneric(space), IsIn(space)]);
         ops.extend(
-            [false, true].iter().map(|&volatile| Access { space, volatile }).flat_map(|it| [Load(it), Store(it)]),
+            [Access::plain(space), Access { volatile: true, ..Access::plain(space) }, Access::atomic(space)]
+                .into_iter()
+                .flat_map(|it| [Load(it), Store(it)]),
         );
         ops.extend(AtomicOp::ALL.iter().flat_map(|&op| Scope::ALL.iter().map(move |&scope| Atomic(op, space, scope))));
     }

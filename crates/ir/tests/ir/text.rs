@@ -8,7 +8,7 @@ fn random_function(rng: &mut fastrand::Rng) -> Function {
     let blocks: Vec<_> = std::iter::repeat_with(|| func.add_block()).take(4).collect();
     let ops = [
         Op::Binary(BinaryOp::ALL[rng.usize(..BinaryOp::ALL.len())]),
-        Op::Load(Access { space: Space::ALL[rng.usize(..Space::ALL.len())], volatile: rng.bool() }),
+        Op::Load(Access { space: Space::ALL[rng.usize(..Space::ALL.len())], volatile: rng.bool(), atomic: false }),
         Op::Special(Special::Environment(rng.u8(..8))),
         Op::SlotAddress(slot),
         Op::VariableAddress(VariableId::new(rng.usize(..9))),

@@ -61,7 +61,11 @@ impl Request {
         context: &Context,
         step: impl FnOnce(&Options) -> std::result::Result<Built, BuildError>,
     ) -> Outcome {
-        match Options::parse(&self.options, self.stage).map(|options| step(&options)) {
+        let step = |mut options: Options| {
+            options.is_checked = self.devices.iter().any(|device| device.backend.is_checked());
+            step(&options)
+        };
+        match Options::parse(&self.options, self.stage).map(step) {
             Ok(Ok(Built { binary, log })) => Outcome { binary: Ok(Arc::new(binary)), log },
             Ok(Err(error)) => {
                 // The installation is at fault, so the program's author had no reason to print the log.

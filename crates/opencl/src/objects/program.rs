@@ -156,5 +156,6 @@ impl Program {
 
 fn load(device: &Device, binary: &Binary) -> warploom_runtime::Result<Option<Arc<dyn Module>>> {
     let Binary::Executable(executable) = binary else { return Ok(None) };
-    device.backend.load_module(ModuleSource::new(executable.ptx.as_str())).map(Some)
+    let unoptimised_ptx = executable.unoptimised_ptx.as_deref().map(Arc::from);
+    device.backend.load_module(ModuleSource { unoptimised_ptx, ..ModuleSource::new(executable.ptx.as_str()) }).map(Some)
 }

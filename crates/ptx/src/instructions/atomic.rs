@@ -114,7 +114,7 @@ fn update<'s>(
 ) -> Term<'s> {
     let emit = address.emit;
     let (seen, retry) = (emit.declare(ty), emit.add_block());
-    emit.write(seen, emit.op(Op::Load(Access { space, volatile: true }), &[address], ty));
+    emit.write(seen, emit.op(Op::Load(Access::atomic(space)), &[address], ty));
     emit.enter(retry);
     let expected = emit.read(seen);
     let found =

@@ -116,7 +116,13 @@ impl<'s> Transfer<'s> {
         let ordering = Ordering::take(site);
         let volatile = site.one_of(&["volatile", "mmio", "cg", "cv", "wt"]).is_some() || ordering.is_strong;
         site.ignore(is_cache_hint);
-        Ok(Transfer { address, access: Access { space, volatile }, ordering, scalar, count })
+        Ok(Transfer {
+            address,
+            access: Access { space, volatile, atomic: ordering.is_strong },
+            ordering,
+            scalar,
+            count,
+        })
     }
 }
 

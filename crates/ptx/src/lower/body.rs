@@ -47,6 +47,7 @@ pub fn lower<'a>(
         body.leave();
     }
     let mut function = body.emit.finish();
+    function.keeps_loads = globals.keeps_loads;
     passes::remove_dead_code(&mut function);
     passes::promote(&mut function);
     function.refusal = body.refusal;

@@ -23,6 +23,7 @@ const MAX_KERNEL_PARAM_BYTES: u64 = 1 << 20;
 /// What the functions of a module have in common.
 pub struct Globals<'a> {
     text: &'a str,
+    keeps_loads: bool,
     lines: OnceCell<Lines>,
     symbols: FxHashMap<&'a str, Symbol<'a>>,
     /// From the number in `.file` to the index in [`Module::files`].
@@ -33,9 +34,10 @@ pub struct Globals<'a> {
     address_taken: RefCell<BTreeSet<FuncId>>,
 }
 
-pub fn lower<'a>(text: &'a str, source: &'a ast::Module<'a>) -> Result<Module, Flaw> {
+pub fn lower<'a>(text: &'a str, source: &'a ast::Module<'a>, keeps_loads: bool) -> Result<Module, Flaw> {
     let mut globals = Globals {
         text,
+        keeps_loads,
         lines: OnceCell::new(),
         symbols: FxHashMap::default(),
         files: source.files.iter().map(|&(number, _)| number).zip(0..).collect(),

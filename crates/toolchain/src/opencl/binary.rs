@@ -25,6 +25,9 @@ pub struct Unit {
 pub struct Executable {
     /// Self-contained, except that it may call `printf`.
     pub ptx: String,
+    /// The same for the checker, if that was asked for.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub unoptimised_ptx: Option<String>,
     pub kernels: Vec<Kernel>,
 }
 

@@ -8,7 +8,7 @@ use tempfile::TempDir;
 
 use super::builtins::Parts;
 use super::{BuildError, Executable, Header, Kernel, Options, Unit, features, llvm_ir, ptx};
-use crate::{Command, Context, Key, Toolchain, flags, parse_dependency_file};
+use crate::{Command, Context, Key, Toolchain, flags, parse_dependency_file, unoptimised};
 
 type Result<T> = std::result::Result<T, BuildError>;
 
@@ -65,15 +65,16 @@ impl<'a> Source<'a> {
 
 pub(super) struct Compiler {
     toolchain: &'static Toolchain,
+    is_checked: bool,
     scratch: TempDir,
     log: String,
     included: Vec<PathBuf>,
 }
 
 impl Compiler {
-    pub(super) fn new(toolchain: &'static Toolchain) -> Result<Self> {
+    pub(super) fn new(toolchain: &'static Toolchain, is_checked: bool) -> Result<Self> {
         let scratch = tempfile::tempdir().context("create a temporary folder (see TMPDIR)")?;
-        Ok(Self { toolchain, scratch, log: String::new(), included: Vec::new() })
+        Ok(Self { toolchain, is_checked, scratch, log: String::new(), included: Vec::new() })
     }
 
     /// The warnings, and the user's files that were read.
@@ -82,7 +83,7 @@ impl Compiler {
     }
 
     pub(super) fn build(&mut self, source: &Source) -> Result<Executable> {
-        if source.text.len() <= SHORT_SOURCE_BYTES && !source.includes_files() {
+        if source.text.len() <= SHORT_SOURCE_BYTES && !source.includes_files() && !self.is_checked {
             if let Some(executable) = self.build_in_one_run(source)? {
                 return Ok(executable);
             }
@@ -106,7 +107,7 @@ impl Compiler {
         }
         let dump = fs::read_dir(dumps).ok().and_then(|mut files| fs::read_to_string(files.next()?.ok()?.path()).ok());
         let kernels = dump.as_deref().and_then(llvm_ir::kernels);
-        Ok(kernels.map(|kernels| Executable { ptx: ptx::restore_registers(ptx), kernels }))
+        Ok(kernels.map(|kernels| Executable { ptx: ptx::restore_registers(ptx), unoptimised_ptx: None, kernels }))
     }
 
     pub(super) fn compile(&mut self, source: &Source) -> Result<Unit> {
@@ -116,6 +117,27 @@ impl Compiler {
 
     pub(super) fn link(&mut self, units: &[Unit]) -> Result<Executable> {
         let modules: Vec<_> = units.iter().map(|unit| llvm_ir::privatise(&unit.llvm_ir, units.len() == 1)).collect();
+        let ptx = self.translate(&modules, &[])?;
+        let undefined = ptx::undefined_symbol_errors(&ptx);
+        if !undefined.is_empty() {
+            return Err(self.failure(&undefined));
+        }
+        let kernels: Option<Vec<Vec<Kernel>>> = modules.iter().map(|module| llvm_ir::kernels(module)).collect();
+        let kernels = kernels.ok_or_else(|| self.failure("error: clang did not describe the kernels' arguments\n"))?;
+        let unoptimised_ptx = self.is_checked.then(|| self.translate_for_checker(&modules)).flatten();
+        Ok(Executable { ptx: ptx::restore_registers(ptx), unoptimised_ptx, kernels: kernels.concat() })
+    }
+
+    /// Gives `None` for code that only compiles with optimisation, which is then checked as it is.
+    fn translate_for_checker(&mut self, modules: &[String]) -> Option<String> {
+        let edit = |module: &String| unoptimised::number_barriers(&unoptimised::separate_variables(module));
+        let log = std::mem::take(&mut self.log);
+        let ptx = self.translate(&Vec::from_iter(modules.iter().map(edit)), unoptimised::FLAGS);
+        self.log = log;
+        ptx.ok().map(ptx::restore_registers)
+    }
+
+    fn translate(&mut self, modules: &[String], further_flags: &[&str]) -> Result<String> {
         let Some((first, others)) = modules.split_first() else {
             return Err(self.failure("error: there is nothing to link\n"));
         };
@@ -124,15 +146,8 @@ impl Compiler {
         for (number, module) in others.iter().enumerate() {
             clang = clang.args(flags::frontend_pair("-mlink-bitcode-file", self.assemble(module, number)?));
         }
-        let clang = clang.args(self.back_end_arguments(&Parts::defining(called))?);
-        let ptx = self.run(clang.args(["-x", "ir", "-", "-o", "-"]).stdin(first.as_bytes()))?;
-        let undefined = ptx::undefined_symbol_errors(&ptx);
-        if !undefined.is_empty() {
-            return Err(self.failure(&undefined));
-        }
-        let kernels: Option<Vec<Vec<Kernel>>> = modules.iter().map(|module| llvm_ir::kernels(module)).collect();
-        let kernels = kernels.ok_or_else(|| self.failure("error: clang did not describe the kernels' arguments\n"))?;
-        Ok(Executable { ptx: ptx::restore_registers(ptx), kernels: kernels.concat() })
+        let clang = clang.args(further_flags).args(self.back_end_arguments(&Parts::defining(called))?);
+        self.run(clang.args(["-x", "ir", "-", "-o", "-"]).stdin(first.as_bytes()))
     }
 
     /// clang links only bitcode to its input.

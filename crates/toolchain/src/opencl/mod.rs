@@ -65,13 +65,13 @@ pub fn prepare() -> crate::Result<()> {
 /// Gives a [`Binary::Executable`].
 pub fn build(source: &[u8], options: &Options) -> Result<Built, BuildError> {
     let source = Source::new(source, &[], options);
-    cached(source.key("OpenCL executable"), |compiler| compiler.build(&source).map(Binary::Executable))
+    cached(source.key("OpenCL executable"), options, |compiler| compiler.build(&source).map(Binary::Executable))
 }
 
 /// Gives a [`Binary::Object`].
 pub fn compile(source: &[u8], headers: &[Header], options: &Options) -> Result<Built, BuildError> {
     let source = Source::new(source, headers, options);
-    cached(source.key("OpenCL object"), |compiler| compiler.compile(&source).map(Binary::Object))
+    cached(source.key("OpenCL object"), options, |compiler| compiler.compile(&source).map(Binary::Object))
 }
 
 /// Joins objects and libraries into a [`Binary::Executable`], or with `-create-library` into a [`Binary::Library`].
@@ -88,18 +88,18 @@ pub fn link(inputs: &[&Binary], options: &Options) -> Result<Built, BuildError> 
         return Ok(Built { binary: Binary::Library(units), log: String::new() });
     }
     let key = units.iter().fold(Key::new("OpenCL link"), |key, unit| key.with(&unit.llvm_ir));
-    cached(key, |compiler| compiler.link(&units).map(Binary::Executable))
+    cached(key, options, |compiler| compiler.link(&units).map(Binary::Executable))
 }
 
 /// Runs a step, unless the cache has its result and no file that it included has changed.
-fn cached(key: Key, step: impl FnOnce(&mut Compiler) -> Result<Binary, BuildError>) -> Result<Built, BuildError> {
+fn cached(key: Key, options: &Options, step: impl FnOnce(&mut Compiler) -> Result<Binary, BuildError>) -> Result<Built, BuildError> {
     let toolchain = Toolchain::get()?;
-    let key = key.with(toolchain.clang.identity()).with(build_identity());
+    let key = key.with(toolchain.clang.identity()).with(build_identity()).with([u8::from(options.is_checked)]);
     if let Some(built) = toolchain.cache.get_derived(key).and_then(|stored| serde_json::from_slice(&stored).ok()) {
         return Ok(built);
     }
     let started = SystemTime::now();
-    let mut compiler = Compiler::new(toolchain)?;
+    let mut compiler = Compiler::new(toolchain, options.is_checked)?;
     let binary = step(&mut compiler)?;
     let (log, included) = compiler.finish();
     let built = Built { binary, log };

@@ -28,6 +28,8 @@ pub struct Options {
     pub kernel_arg_info: bool,
     /// `-create-library` was given.
     pub create_library: bool,
+    /// An executable gets unoptimised PTX too. No option in the text sets this.
+    pub is_checked: bool,
     /// What clang's front end is told.
     pub(super) clang_arguments: Vec<String>,
 }

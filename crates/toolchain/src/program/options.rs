@@ -18,6 +18,8 @@ pub struct Options {
     pub host_compiler: Option<PathBuf>,
     pub float: FloatOptions,
     pub openmp: bool,
+    /// Saves the time for the unoptimised device code, which only the checker uses.
+    pub is_never_checked: bool,
     pub warnings: Warnings,
     /// Whether messages are coloured.
     pub colour: bool,

@@ -13,12 +13,13 @@ mod rewrite;
 use std::ffi::OsString;
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
 use self::pass::Side;
 use super::{Builder, Built, Product, messages};
 use crate::device::in_parallel;
 use crate::image::{Image, SectionKind};
-use crate::{Error, Result, flags};
+use crate::{Error, Result, flags, unoptimised};
 
 /// The functions that every device supplies.
 const DEVICE_SERVICES: [&str; 4] = ["vprintf", "malloc", "free", "__assertfail"];
@@ -47,15 +48,19 @@ impl Builder<'_> {
             Product::Ptx => &[Side::Device],
             Product::Object => &[Side::Device, Side::Host],
         };
+        let for_checker = OnceLock::new();
+        let is_checkable = product == Product::Object && !self.options.is_never_checked;
         let mut passes = join(in_parallel(sides, |side| match side {
-            Side::Device => self.device_pass(unit),
+            Side::Device => self.device_pass(unit, is_checkable.then_some(&for_checker)),
             Side::Host => self.host_pass(unit),
         }))?;
         let warnings = messages::merge(passes.iter().map(|pass| &pass.warnings));
         let sources = passes.iter_mut().flat_map(|pass| std::mem::take(&mut pass.sources)).collect();
         let bytes = match &passes[..] {
             [device, host] => {
-                let image = Image::encode(&[(SectionKind::Ptx, &device.bytes)]);
+                let mut sections = vec![(SectionKind::Ptx, &device.bytes[..])];
+                sections.extend(for_checker.get().map(|ptx| (SectionKind::UnoptimisedPtx, &ptx[..])));
+                let image = Image::encode(&sections);
                 embed::set_image(&host.bytes, &image.map_err(|cause| Error::Refused(cause.to_string()))?)?
             }
             _ => passes.swap_remove(0).bytes,
@@ -63,17 +68,27 @@ impl Builder<'_> {
         Ok(Built { bytes, warnings, sources })
     }
 
-    fn device_pass(&self, unit: Unit) -> Result<Built> {
-        let unoptimised = ["-S", "-emit-llvm", "-Xclang", "-disable-llvm-passes"].map(OsString::from);
-        let mut built = self.run_pass(Side::Device, unit, &unoptimised)?;
+    /// `for_checker` stays empty for code that only compiles with optimisation, which is then checked as it is.
+    fn device_pass(&self, unit: Unit, for_checker: Option<&OnceLock<Vec<u8>>>) -> Result<Built> {
+        let front_end = ["-S", "-emit-llvm", "-Xclang", "-disable-llvm-passes"].map(OsString::from);
+        let mut built = self.run_pass(Side::Device, unit, &front_end)?;
         let module = rewrite::rewrite(&String::from_utf8_lossy(&built.bytes));
-        let clang = self.toolchain.clang.command().args(flags::NVPTX_TARGET).args(flags::OPTIMISED_PTX);
-        let clang = clang.args(flags::link_builtins(&self.toolchain.math_library()?));
-        built.bytes = clang.args(["-w", "-S", "-x", "ir", "-", "-o", "-"]).stdin(module.as_bytes()).run()?.stdout;
+        built.bytes = self.translate(&module, &[])?;
+        if let Some(for_checker) = for_checker
+            && let Ok(ptx) = self.translate(&unoptimised::separate_variables(&module), unoptimised::FLAGS)
+        {
+            for_checker.get_or_init(|| ptx);
+        }
         match undefined_function(&String::from_utf8_lossy(&built.bytes)) {
             Some(name) => Err(undefined_function_error(unit.source, name)),
             None => Ok(built),
         }
+    }
+
+    fn translate(&self, module: &str, further_flags: &[&str]) -> Result<Vec<u8>> {
+        let clang = self.toolchain.clang.command().args(flags::NVPTX_TARGET).args(flags::OPTIMISED_PTX);
+        let clang = clang.args(further_flags).args(flags::link_builtins(&self.toolchain.math_library()?));
+        Ok(clang.args(["-w", "-S", "-x", "ir", "-", "-o", "-"]).stdin(module.as_bytes()).run()?.stdout)
     }
 
     fn host_pass(&self, unit: Unit) -> Result<Built> {
