@@ -11,7 +11,9 @@ fn engines_agree(seeds: Range<u64>, size: usize) {
         match compare(&Script::generate(seed, size, None).to_case()) {
             Ok(Verdict::Same) => {}
             Ok(Verdict::Refused(reason)) => refused.push((seed, reason)),
-            Err(failure) => panic!("{failure}\nTo reduce it: cargo run -p warploom-kernelgen -- {seed} --size {size}"),
+            Err(failure) => panic!(
+                "{failure}\nTo reduce it: cargo run -p warploom-kernelgen --example kernelgen -- {seed} --size {size}"
+            ),
         }
     }
     assert!(refused.len() <= seeds.count() / 5, "too many kernels are refused: {refused:?}");
