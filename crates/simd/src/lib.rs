@@ -7,6 +7,7 @@
 pub mod abi;
 mod access;
 mod analysis;
+mod effort;
 mod emit;
 mod llvm;
 mod lower;
@@ -61,23 +62,27 @@ impl Unsupported {
     }
 }
 
-/// The text is optimised already, and LLVM's own passes would undo its choice of mask types.
-const CLANG_FLAGS: &[&str] = &["-O2", "-Xclang", "-disable-llvm-passes"];
-
 /// Recurses as deeply as the kernel's blocks dominate one another, so a huge kernel needs a large stack.
 pub fn compile(module: &Module, kernel: &Kernel, options: &Options) -> Result<Compiled, Unsupported> {
+    let options =
+        &Options { target: if std::env::var("WL_512").is_ok() { Target::Avx512 } else { options.target }, ..*options };
     let program = lower::lower(module, kernel, options)?;
     let plans = plan::plan(&program, options);
-    if std::env::var("WL_IR").is_ok() { for (r, p) in program.regions.iter().zip(&plans) { eprintln!("{:?} {:?}\n{r}", program.schedule, p.tiers.iter().map(|t| (t.width, t.analysis.bets.len())).collect::<Vec<_>>()); } }
+    if std::env::var("WL_IR").is_ok() {
+        for (r, p) in program.regions.iter().zip(&plans) {
+            eprintln!(
+                "{:?} {:?}\n{}",
+                program.schedule,
+                p.tiers.iter().map(|t| (t.width, t.analysis.bets.len())).collect::<Vec<_>>(),
+                r.func
+            );
+        }
+    }
     let llvm_ir = emit::emit(&program, &plans, options.target);
     let info = KernelInfo {
         scratch_bytes: program.scratch_bytes,
         gang_width: plans.iter().map(|plan| plan.tiers[0].width).max().unwrap_or(1),
         remarks: remarks::remarks(module, &program, &plans, options.target),
     };
-    Ok(Compiled {
-        llvm_ir,
-        clang_flags: std::env::var("WL_F").map_or(CLANG_FLAGS, |f| Vec::leak(f.leak().split(' ').collect())),
-        info,
-    })
+    Ok(Compiled { clang_flags: effort::clang_flags(&llvm_ir), llvm_ir, info })
 }

@@ -4,12 +4,14 @@ use warploom_ir::*;
 
 use crate::Options;
 use crate::access::{Method, Transfer};
-use crate::analysis::{Analysis, Gang, Structure};
+use crate::analysis::{Analysis, Gang, Structure, Trust};
 use crate::emit::is_float_arithmetic;
 use crate::lower::{Program, any_op, needs_warp};
 
 /// How many times a loop's body is taken to run.
 const ROUNDS: f64 = 16.0;
+/// In how many of those a block that can be skipped is taken to run.
+const CONDITIONAL_SHARE: f64 = 0.2;
 
 /// One version of a region's code.
 pub struct Tier {
@@ -17,19 +19,21 @@ pub struct Tier {
     pub analysis: Analysis,
     /// How many instructions may be emitted a second time, for a full mask.
     pub copying_budget: usize,
+    /// Whether the tier keeps the bets of the one before, and runs a gang in parties for which they hold.
+    pub peels: bool,
 }
 
 impl Tier {
     /// For one thread at a time.
     pub fn scalar(func: &Function, structure: &Structure) -> Tier {
         let gang = Gang { width: 1, speculates: false, huge_buffers: false };
-        Tier { width: 1, analysis: Analysis::of_gang(func, structure, gang), copying_budget: 0 }
+        Tier { width: 1, analysis: Analysis::of_gang(func, structure, gang), copying_budget: 0, peels: false }
     }
 }
 
 pub struct RegionPlan {
     pub structure: Structure,
-    /// Each tier takes the gangs that lose a bet in the one before. The last makes no bets.
+    /// Each tier takes the gangs that lose a bet in the one before. The last loses none.
     pub tiers: Vec<Tier>,
     /// The loop for whose sake the threads run one at a time, if they do.
     pub scalar_cause: Option<Location>,
@@ -46,10 +50,10 @@ fn knob(name: &str) -> Option<u32> {
 }
 
 pub fn plan(program: &Program, options: &Options) -> Vec<RegionPlan> {
-    let size: usize = program.regions.iter().map(|region| region.live_insts().count()).sum();
+    let size: usize = program.regions.iter().map(|region| region.func.live_insts().count()).sum();
     let plan_region =
         |func| Planner { func, structure: Structure::new(func), options }.plan(program.threads.tile, size);
-    program.regions.iter().map(plan_region).collect()
+    program.regions.iter().map(|region| &region.func).map(plan_region).collect()
 }
 
 impl Planner<'_> {
@@ -61,7 +65,7 @@ impl Planner<'_> {
             let trial = self.tier((4 * register).min(tile), true, 0);
             // LLVM's time grows faster than the code, which grows with the registers in a gang.
             let most_registers =
-                [(3000, 8), (6000, 2)].iter().find(|(size, _)| kernel_size < *size).map_or(1, |&(_, most)| most);
+                [(1500, 8), (4000, 2)].iter().find(|(size, _)| kernel_size < *size).map_or(1, |&(_, most)| most);
             (width, narrow) = ((self.registers(&trial).min(most_registers) * register).min(tile), register);
             scalar_cause = self.scalar_is_faster(&trial);
             if let Some(w) = knob("WL_W") {
@@ -77,22 +81,39 @@ impl Planner<'_> {
         }
         let size = self.structure.bulk[Function::ENTRY].insts;
         let is_huge = kernel_size > 6000;
-        let mut tiers = vec![self.tier(width, !is_huge, if is_huge { 0 } else { 2 * size + 50 })];
-        if !tiers[0].analysis.bets.is_empty() {
+        let mut tiers = vec![self.tier(width, !is_huge, if is_huge { 0 } else { (2 * size + 50).min(1500) })];
+        if self.gains_from_peeling(&tiers[0]) {
+            tiers.push(Tier { peels: true, ..self.tier(width, true, 0) });
+        } else if !tiers[0].analysis.bets.is_empty() {
             tiers.push(self.tier(narrow.min(width), false, if size < 400 { size } else { 0 }));
         }
         RegionPlan { structure: self.structure, tiers, scalar_cause }
     }
 
+    /// A gang that spans two rows of a matrix is better off running its loops twice than gathering in them.
+    fn gains_from_peeling(&self, tier: &Tier) -> bool {
+        let bets = || tier.analysis.bets.iter().map(|&(inst, _)| &self.func.insts[inst]);
+        let has_one_run = |inst: &InstData| {
+            tier.analysis.shape(inst.results[0]).affine().is_some_and(|shape| shape.run == tier.width)
+        };
+        self.structure.loop_bulk.values().any(|bulk| bulk.touches_memory)
+            && !any_op(self.func, needs_warp)
+            && bets().any(|inst| matches!(inst.op, Op::Binary(_)))
+            && bets().all(has_one_run)
+    }
+
     fn tier(&self, width: u32, speculates: bool, copying_budget: usize) -> Tier {
         let gang = Gang { width, speculates, huge_buffers: self.options.huge_buffers };
-        Tier { width, analysis: Analysis::of_gang(self.func, &self.structure, gang), copying_budget }
+        Tier { width, analysis: Analysis::of_gang(self.func, &self.structure, gang), copying_budget, peels: false }
     }
 
     /// More registers hide more latency, until the values no longer fit in the machine's.
     fn registers(&self, trial: &Tier) -> u32 {
         let (func, loops) = (self.func, &self.structure.loops);
-        let words = |value: Value| if trial.analysis.shape(value).exact().is_some() { 0 } else { func.ty(value).bits().div_ceil(32) };
+        let words = |value: Value| match trial.analysis.shape(value).affine() {
+            Some(shape) if shape.trust != Trust::Likely => 0,
+            _ => func.ty(value).bits().div_ceil(32),
+        };
         let carried = loops.all.iter().map(|(id, data)| {
             let params: u32 = func.blocks[data.header].params.iter().map(|&param| words(param)).sum();
             params + u32::from(trial.analysis.divergence.is_loop(id))
@@ -101,7 +122,9 @@ impl Planner<'_> {
         let mut registers = (available / carried.max().unwrap_or(0).max(4)).clamp(1, 4);
 
         let weight = |&&block: &&Block| (func.blocks[block].insts.len() as f64 * self.runs(block)) as u64;
-        let Some(hottest) = self.structure.cfg.order.iter().max_by_key(weight).map(|&block| &func.blocks[block]) else { return 1 };
+        let Some(hottest) = self.structure.cfg.order.iter().max_by_key(weight).map(|&block| &func.blocks[block]) else {
+            return 1;
+        };
         // Code that keeps many values alive has enough independent work within one thread.
         registers = registers.min(match pressure(func, hottest, words) {
             live if live >= available => 1,
@@ -116,8 +139,15 @@ impl Planner<'_> {
         1 << registers.ilog2()
     }
 
+    /// How often the block is taken to run.
     fn runs(&self, block: Block) -> f64 {
-        ROUNDS.powi(self.structure.loops.around(block).count().min(6) as i32)
+        let Structure { loops, dominators, cfg, .. } = &self.structure;
+        let in_every_round = |id| {
+            let mut latches = cfg.predecessors(loops.all[id].header).filter(|&source| loops.contains(id, source));
+            latches.all(|latch| dominators.dominates(block, latch))
+        };
+        let share = if loops.innermost(block).is_none_or(in_every_round) { 1.0 } else { CONDITIONAL_SHARE };
+        share * ROUNDS.powi(loops.around(block).count().min(6) as i32)
     }
 
     /// Estimates the cycles that a thread takes either way. Returns the most costly place if scalar code wins.

@@ -12,7 +12,7 @@ use crate::plan::RegionPlan;
 
 pub fn remarks(module: &Module, program: &Program, plans: &[RegionPlan], target: Target) -> Vec<String> {
     let mut remarks: BTreeSet<(Location, String)> = BTreeSet::new();
-    for (func, plan) in program.regions.iter().zip(plans) {
+    for (func, plan) in program.regions.iter().map(|region| &region.func).zip(plans) {
         if let Some(location) = plan.scalar_cause {
             remarks.insert((
                 location,

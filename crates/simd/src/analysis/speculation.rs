@@ -42,7 +42,7 @@ impl Candidates {
         for (position, &block) in structure.cfg.order.iter().enumerate() {
             for &inst in &func.blocks[block].insts {
                 let data = &func.insts[inst];
-                let is_invariant = data.op.is_pure() || is_parameter_load(func, data);
+                let is_invariant = data.op.is_pure() || func.is_parameter_load(data);
                 if !is_invariant || !data.args.iter().all(|&arg| early.contains(arg) || func.as_constant(arg).is_some())
                 {
                     continue;
@@ -87,11 +87,6 @@ impl Candidates {
         };
         won.exact().is_some().then_some((Bet { sloped, keeps_steps }, won))
     }
-}
-
-/// Such a load cannot fault, and always gives the same value.
-fn is_parameter_load(func: &Function, data: &InstData) -> bool {
-    data.op == Op::Load(Access::plain(Space::Param)) && func.as_constant(data.args[0]).is_some()
 }
 
 struct Uses {

@@ -78,7 +78,8 @@ impl Emitter<'_> {
             let from_start = self.code.binary_with("and", active, -1 << run.start);
             let up_to_end = self.code.binary_with("or", from_start, 1 << (run.end - 1));
             let first = self.code.count_zeros("cttz", up_to_end);
-            let lane = self.code.as_constant(first).map_or(Lane::Near(run.start, first), |first| Lane::Fixed(first as u32));
+            let lane =
+                self.code.as_constant(first).map_or(Lane::Near(run.start, first), |first| Lane::Fixed(first as u32));
             let (pointer, step) = (self.lane_pointer(space, address, lane), self.step(shape, lane, Type::I64));
             let back = self.code.binary_with("mul", step, -1);
             self.code.index(pointer, 1, back)

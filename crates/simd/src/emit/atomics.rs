@@ -33,7 +33,8 @@ impl Emitter<'_> {
         };
         if is_private && self.mask == Mask::Full && !self.used.contains(inst.results[0]) {
             // A plain update is so short that a loop around it would double its time.
-            let columns: Vec<Vec<Val>> = (0..).zip(inputs).map(|(buffer, input)| self.take_apart(input, buffer)).collect();
+            let columns: Vec<Vec<Val>> =
+                (0..).zip(inputs).map(|(buffer, input)| self.take_apart(input, buffer)).collect();
             for lane in 0..self.width as usize {
                 apply_one(self, &columns.iter().map(|column| column[lane]).collect::<Held>());
             }

@@ -48,13 +48,15 @@ struct Driver<'a> {
 
 pub fn emit(program: &Program, plans: &[RegionPlan], target: Target) -> String {
     let add_callee = |text, (&id, callee)| calls::emit_callee(text, program, id, callee, target);
-    let mut code = Code::new(program.callees.iter().fold(ModuleText::default(), add_callee));
+    let mut code =
+        Code::new(program.callees.iter().fold(ModuleText::default(), add_callee), target.has_mask_registers());
     let frame = Frame::new(&mut code, program);
     let is_set = program.schedule == Schedule::Scattered;
     let next = code.var(Ty::int(if is_set { (plans.len() as u32).next_multiple_of(64) } else { 32 }));
     let mut vars_for =
         |region: &Function| region.params().iter().map(|&param| code.var(Ty::int(region.ty(param).bits()))).collect();
-    let handover = Handover { next, is_set, args: program.regions.iter().map(&mut vars_for).collect() };
+    let handover =
+        Handover { next, is_set, args: program.regions.iter().map(|region| vars_for(&region.func)).collect() };
     let mut driver = Driver { code, frame, handover, target, program, plans };
     driver.run_blocks();
     let context = format!("ptr noalias readonly dereferenceable({}) align 8 %context", size_of::<Context>());
@@ -109,7 +111,7 @@ impl Driver<'_> {
         for (number, region) in self.program.regions.iter().enumerate() {
             self.code.place(labels[number]);
             let args: Vec<Val> = self.handover.args[number].iter().map(|&var| self.code.get(var)).collect();
-            let followers = followers(region, &self.plans[number]);
+            let followers = followers(&region.func, &self.plans[number]);
             for &var in followers.iter().flat_map(|&follower| &self.handover.args[follower]) {
                 let undef = self.code.undef(var.ty);
                 self.code.set(var, undef);
@@ -151,9 +153,11 @@ impl Driver<'_> {
 
     fn run_region(&mut self, number: usize, args: &[Val]) {
         let threads = &self.program.threads;
-        let ranks = match threads.block {
-            Some(_) => self.code.constant(Ty::I32, threads.ranks().into()),
-            None => {
+        let busy = self.program.regions[number].busy_ranks.map(|busy| self.evaluate(number, args, busy));
+        let ranks = match (busy, threads.block) {
+            (Some(busy), _) => busy,
+            (None, Some(_)) => self.code.constant(Ty::I32, threads.ranks().into()),
+            (None, None) => {
                 let [x, y, z] = [Axis::X, Axis::Y, Axis::Z]
                     .map(|axis| self.frame.special(&mut self.code, Special::BlockSize(axis)));
                 let plane = self.code.binary("mul", x, y);
@@ -161,22 +165,38 @@ impl Driver<'_> {
             }
         };
         let first = self.code.constant(Ty::I32, 0);
-        self.run_gangs(number, &self.plans[number].tiers, args, first, ranks);
+        self.run_gangs(number, &self.plans[number].tiers, args, first, ranks, busy);
+    }
+
+    /// Computes, ahead of the region, one of its values that depends on no thread.
+    fn evaluate(&mut self, number: usize, args: &[Val], value: Value) -> Val {
+        let (first_rank, done) = (self.code.undef(Ty::I32), self.code.label());
+        self.emitter(number, &self.plans[number].tiers[0], first_rank, done).evaluate(args, value)
+    }
+
+    fn emitter<'e>(&'e mut self, number: usize, tier: &'e Tier, first_rank: Val, done: Label) -> Emitter<'e> {
+        let (func, structure) = (&self.program.regions[number].func, &self.plans[number].structure);
+        let unit = Unit { func, structure, tier, exit: Exit::Driver(&self.handover), done };
+        Emitter::new(&mut self.code, &mut self.frame, self.target, unit, first_rank)
     }
 
     /// Runs the ranks from `first` up to `end` in the first tier. A gang that loses a bet runs in the next.
-    fn run_gangs(&mut self, number: usize, tiers: &[Tier], args: &[Val], first: Val, end: Val) {
+    fn run_gangs(&mut self, number: usize, tiers: &[Tier], args: &[Val], first: Val, end: Val, busy: Option<Val>) {
         let Some((tier, fallbacks)) = tiers.split_first() else { return };
         let [top, lost, done, finished] = [(); 4].map(|()| self.code.label());
         let rank = self.code.var_with(first);
         self.code.place(top);
         let first_rank = self.code.get(rank);
-        let (func, structure) = (&self.program.regions[number], &self.plans[number].structure);
-        let unit = Unit { func, structure, tier, exit: Exit::Driver(&self.handover), done };
-        Emitter::new(&mut self.code, &mut self.frame, self.target, unit, first_rank).run(args, lost);
+        self.emitter(number, tier, first_rank, done).run(args, lost);
         self.code.place(lost);
-        let next = self.code.binary_with("add", first_rank, tier.width.into());
-        self.run_gangs(number, fallbacks, args, first_rank, next);
+        match fallbacks {
+            [peeling] if peeling.peels => self.emitter(number, peeling, first_rank, done).run_in_parties(args),
+            _ => {
+                let next = self.code.binary_with("add", first_rank, tier.width.into());
+                let end = busy.map_or(next, |busy| self.code.intrinsic("umin", &[next, busy]));
+                self.run_gangs(number, fallbacks, args, first_rank, end, busy);
+            }
+        }
         self.code.place(done);
         let next = self.code.binary_with("add", first_rank, tier.width.into());
         self.code.set(rank, next);

@@ -11,8 +11,8 @@ impl Emitter<'_> {
     /// Jumps to `lost` unless every bet is won.
     pub fn settle_bets(&mut self, lost: Label) {
         for &(inst, bet) in &self.analysis.bets {
-            self.compute_early(inst);
             let data = &self.func.insts[inst];
+            self.compute_early(data.results[0]);
             let Some(result) = self.analysis.shape(data.results[0]).exact() else { continue };
             for run in result.runs() {
                 if let Some(won) = self.guard(data, bet, run) {
@@ -22,11 +22,35 @@ impl Emitter<'_> {
         }
     }
 
-    /// Emits the instruction here, after all that it depends on, and not again where it stands.
-    fn compute_early(&mut self, inst: Inst) {
-        if !self.computed_early.contains(inst) {
-            let sources = self.func.insts[inst].args.iter().filter_map(|&arg| self.func.defining_inst(arg));
-            sources.for_each(|source| self.compute_early(source));
+    /// Makes every bet come true for the first waiting lane, and returns the waiting lanes for which they all do.
+    pub fn choose_party(&mut self, waiting: Val) -> Val {
+        let bits = self.bits(waiting);
+        let bits = self.code.resize(bits, 64, false);
+        let leader = Lane::Near(0, self.code.count_zeros("cttz", bits));
+        let mut party = waiting;
+        for &(inst, _) in &self.analysis.bets {
+            let data = &self.func.insts[inst];
+            let (result, ty) = (data.results[0], self.func.ty(data.results[0]));
+            let Some(shape) = self.analysis.shape(result).exact() else { continue };
+            data.args.iter().for_each(|&arg| self.compute_early(arg));
+            let args: Vec<Val> = data.args.iter().map(|&arg| self.lane(arg, leader)).collect();
+            let (leaders, step) = (self.compute(data.op, &args, ty), self.step(shape, leader, ty));
+            let first = self.code.binary("sub", leaders, step);
+            self.bind(result, first);
+            self.computed_early.insert(inst);
+
+            let (predicted, actual) = (self.vector(result), self.vector_inst(data, ty));
+            let agrees = self.code.compare("icmp eq", predicted, actual);
+            let agrees = self.pack(agrees);
+            party = self.code.binary("and", party, agrees);
+        }
+        party
+    }
+
+    /// Emits the value's instruction here, after all that it depends on, and not again where it stands.
+    pub fn compute_early(&mut self, value: Value) {
+        if let Some(inst) = self.func.defining_inst(value).filter(|&inst| !self.computed_early.contains(inst)) {
+            self.func.insts[inst].args.iter().for_each(|&arg| self.compute_early(arg));
             self.inst(inst);
             self.computed_early.insert(inst);
         }

@@ -39,7 +39,9 @@ impl Emitter<'_> {
     /// An integer with a bit for each lane.
     pub fn bits(&mut self, truth: Val) -> Val {
         if let Some(lanes) = self.code.as_constant_lanes(truth) {
-            return self.code.constant(Ty::int(truth.ty.lanes), lanes.iter().rev().fold(0, |bits, lane| bits << 1 | lane & 1));
+            return self
+                .code
+                .constant(Ty::int(truth.ty.lanes), lanes.iter().rev().fold(0, |bits, lane| bits << 1 | lane & 1));
         }
         let bools = self.unpack(truth);
         self.code.bitcast(bools, Ty::int(bools.ty.lanes))

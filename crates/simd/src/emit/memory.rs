@@ -130,7 +130,8 @@ impl Emitter<'_> {
             }
         };
         // Before AVX-512, no shuffle takes lanes from all over two registers.
-        let is_best_in_pieces = |window: &Window| transfer.is_quad() && !window.is_broadcast() && self.target < Target::Avx512;
+        let is_best_in_pieces =
+            |window: &Window| transfer.is_quad() && !window.is_broadcast() && self.target < Target::Avx512;
         match self.mask {
             Mask::Full => !windows.iter().any(is_best_in_pieces),
             Mask::Lanes(_) => windows.iter().all(is_maskable),

@@ -122,12 +122,38 @@ impl<'a> Emitter<'a> {
         }
     }
 
+    fn bind_params(&mut self, args: &[Val]) {
+        self.func.params().iter().zip(args).for_each(|(&param, &arg)| self.bind(param, arg));
+    }
+
     /// A gang that loses a bet jumps to `lost`.
     fn run(mut self, args: &[Val], lost: Label) {
-        self.func.params().iter().zip(args).for_each(|(&param, &arg)| self.bind(param, arg));
+        self.bind_params(args);
         self.settle_bets(lost);
         self.enter(Function::ENTRY, Mask::Full);
         self.code.jump(self.done);
+    }
+
+    /// Runs the gang several times, each time for lanes among which all bets hold.
+    fn run_in_parties(mut self, args: &[Val]) {
+        let (top, party_done, everyone) = (self.code.label(), self.code.label(), self.lanes_of(Mask::Full));
+        let (done, waiting) = (std::mem::replace(&mut self.done, party_done), self.code.var_with(everyone));
+        self.bind_params(args);
+        self.code.place(top);
+        let before = self.code.get(waiting);
+        let party = self.choose_party(before);
+        let after = self.code.binary("xor", before, party);
+        self.enter(Function::ENTRY, Mask::Lanes(party));
+        self.code.place(party_done);
+        self.code.set(waiting, after);
+        let any = self.any(after);
+        self.code.branch(any, top, done);
+    }
+
+    fn evaluate(mut self, args: &[Val], value: Value) -> Val {
+        self.bind_params(args);
+        self.compute_early(value);
+        self.scalar(value)
     }
 
     fn inst(&mut self, inst: Inst) {

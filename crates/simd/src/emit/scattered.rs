@@ -29,7 +29,8 @@ impl Emitter<'_> {
         };
         if self.mask == Mask::Full && (transfer.count > 1 || !in_hardware) {
             let indices = self.take_apart(indices, 0);
-            let pointers: Vec<Val> = indices.into_iter().map(|index| self.code.index(base, indexed.scale, index)).collect();
+            let pointers: Vec<Val> =
+                indices.into_iter().map(|index| self.code.index(base, indexed.scale, index)).collect();
             return self.move_pieces(movement, &pointers);
         }
         if in_hardware {
@@ -80,9 +81,13 @@ impl Emitter<'_> {
             if transfer.is_store {
                 let slices: Held = stored.iter().map(|&vector| self.code.slice(vector, first..first + group)).collect();
                 let pieces = if transposes { quads_of(self.code, &slices) } else { pieces_of(self.code, &slices) };
-                pieces.into_iter().zip(pointers).for_each(|(piece, &pointer)| self.write_parts(transfer, &[piece], pointer));
+                pieces
+                    .into_iter()
+                    .zip(pointers)
+                    .for_each(|(piece, &pointer)| self.write_parts(transfer, &[piece], pointer));
             } else {
-                let pieces: Vec<Val> = pointers.iter().map(|&pointer| self.read(transfer, element.with_lanes(count), pointer)).collect();
+                let pieces: Vec<Val> =
+                    pointers.iter().map(|&pointer| self.read(transfer, element.with_lanes(count), pointer)).collect();
                 let vectors = if transposes { from_quads(self.code, &pieces) } else { from_pieces(self.code, &pieces) };
                 parts.iter_mut().zip(vectors).for_each(|(parts, vector)| parts.push(vector));
             }
@@ -101,7 +106,8 @@ fn pieces_of(code: &mut Code, vectors: &[Val]) -> Vec<Val> {
 
 fn from_pieces(code: &mut Code, pieces: &[Val]) -> Vec<Val> {
     let (joined, count) = (code.concatenate(pieces), pieces[0].ty.lanes);
-    let part = |part| code.shuffle(joined, &(0..pieces.len() as u32).map(|lane| lane * count + part).collect::<Vec<_>>());
+    let part =
+        |part| code.shuffle(joined, &(0..pieces.len() as u32).map(|lane| lane * count + part).collect::<Vec<_>>());
     (0..count).map(part).collect()
 }
 
@@ -137,5 +143,10 @@ fn transpose(code: &mut Code, [a, b, c, d]: [Val; QUAD]) -> [Val; QUAD] {
     let (low, high) = ([(0, 0), (1, 0), (0, 1), (1, 1)], [(0, 2), (1, 2), (0, 3), (1, 3)]);
     let (ab_low, ab_high, cd_low, cd_high) = (mix(a, b, low), mix(a, b, high), mix(c, d, low), mix(c, d, high));
     let (first, second) = ([(0, 0), (0, 1), (1, 0), (1, 1)], [(0, 2), (0, 3), (1, 2), (1, 3)]);
-    [mix(ab_low, cd_low, first), mix(ab_low, cd_low, second), mix(ab_high, cd_high, first), mix(ab_high, cd_high, second)]
+    [
+        mix(ab_low, cd_low, first),
+        mix(ab_low, cd_low, second),
+        mix(ab_high, cd_high, first),
+        mix(ab_high, cd_high, second),
+    ]
 }

@@ -105,7 +105,10 @@ impl Emitter<'_> {
         let step = match lane {
             Lane::Fixed(lane) => self.code.constant(Ty::I64, affine.step(lane)),
             Lane::Near(..) if affine.span() == 0 => self.code.constant(Ty::I64, 0),
-            Lane::Near(start, lane) if (0..affine.width()).all(|l| affine.step(l) == affine.step(1).wrapping_mul((l % affine.run).into())) => {
+            Lane::Near(start, lane)
+                if (0..affine.width())
+                    .all(|l| affine.step(l) == affine.step(1).wrapping_mul((l % affine.run).into())) =>
+            {
                 let within = self.code.binary_with("add", lane, -i64::from(start - start % affine.run));
                 self.code.binary_with("mul", within, affine.step(1))
             }
@@ -163,7 +166,7 @@ impl Emitter<'_> {
         };
     }
 
-    fn vector_inst(&mut self, inst: &InstData, ty: Type) -> Val {
+    pub fn vector_inst(&mut self, inst: &InstData, ty: Type) -> Val {
         if let Op::Soft(..) = inst.op {
             let args: Held = inst.args.iter().map(|&arg| self.operand(arg)).collect();
             return self.map_lanes(&args, Ty::int(ty.bits()), |emitter, args| emitter.compute(inst.op, args, ty));

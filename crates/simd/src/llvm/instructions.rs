@@ -45,7 +45,9 @@ impl Code {
             | ("and", _, Some(-1))
             | ("mul", _, Some(1)) => a,
             ("add" | "or", Some(0), _) | ("and", Some(-1), _) => b,
-            _ => self.fold(op, a, b).unwrap_or_else(|| self.pure(a.ty, format!("{op} {a}, {b:#}"))),
+            _ => (self.fold(op, a, b))
+                .or_else(|| self.by_parts(a.ty, [a, b], |code, [a, b]| code.binary(op, a, b)))
+                .unwrap_or_else(|| self.pure(a.ty, format!("{op} {a}, {b:#}"))),
         }
     }
 
@@ -69,7 +71,8 @@ impl Code {
 
     /// `predicate` includes `icmp` or `fcmp`.
     pub fn compare(&mut self, predicate: &str, a: Val, b: Val) -> Val {
-        self.pure(a.ty.to_int(1), format!("{predicate} {a}, {b:#}"))
+        self.by_parts(a.ty.to_int(1), [a, b], |code, [a, b]| code.compare(predicate, a, b))
+            .unwrap_or_else(|| self.pure(a.ty.to_int(1), format!("{predicate} {a}, {b:#}")))
     }
 
     pub fn compare_with(&mut self, predicate: &str, a: Val, bits: i64) -> Val {
@@ -85,7 +88,9 @@ impl Code {
         match self.as_constant(condition) {
             Some(0) => otherwise,
             Some(_) => then,
-            None => self.pure(then.ty, format!("select {condition}, {then}, {otherwise}")),
+            None => self
+                .by_parts(condition.ty, [condition, then, otherwise], |code, [c, a, b]| code.select(c, a, b))
+                .unwrap_or_else(|| self.pure(then.ty, format!("select {condition}, {then}, {otherwise}"))),
         }
     }
 
@@ -178,7 +183,28 @@ impl Code {
         if lanes.iter().copied().eq(0..a.ty.lanes) {
             return a;
         }
+        if let Some([low, high]) =
+            self.halves.get(&a.id).copied().filter(|_| lanes.iter().all(|&lane| lane < a.ty.lanes))
+        {
+            let within = |start: u32| {
+                lanes
+                    .iter()
+                    .map(|lane| lane.checked_sub(start).filter(|&lane| lane < low.ty.lanes))
+                    .collect::<Option<Vec<_>>>()
+            };
+            if let Some((half, lanes)) =
+                within(0).map(|lanes| (low, lanes)).or(within(low.ty.lanes).map(|lanes| (high, lanes)))
+            {
+                return self.shuffle(half, &lanes);
+            }
+        }
         let b = self.bitcast(b, a.ty);
+        if let (Some(a_lanes), Some(b_lanes), Element::Int(_)) =
+            (self.as_constant_lanes(a), self.as_constant_lanes(b), a.ty.element)
+        {
+            let both = [a_lanes, b_lanes].concat();
+            return self.constant_vector(a.ty, lanes.iter().map(|&lane| both[lane as usize]));
+        }
         let listed: Vec<String> = lanes.iter().map(|lane| format!("i32 {lane}")).collect();
         let text = format!("shufflevector {a}, {b}, <{} x i32> <{}>", lanes.len(), listed.join(", "));
         self.pure(a.ty.with_lanes(lanes.len() as u32), text)
@@ -214,7 +240,10 @@ impl Code {
         let (low, high) = (self.concatenate(low), self.concatenate(high));
         let padded: Vec<u32> = (0..low.ty.lanes).map(|lane| lane.min(high.ty.lanes - 1)).collect();
         let high = self.shuffle(high, &padded);
-        self.shuffle_two(low, high, &(0..total).collect::<Vec<_>>())
+        let high = self.bitcast(high, low.ty);
+        let whole = self.shuffle_two(low, high, &(0..total).collect::<Vec<_>>());
+        self.halves.insert(whole.id, [low, high]);
+        whole
     }
 
     /// Moves a pointer by a signed number of elements. Either may be a vector.

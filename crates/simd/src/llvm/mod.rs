@@ -4,6 +4,7 @@
 
 mod finish;
 mod instructions;
+mod split;
 
 use std::collections::BTreeSet;
 use std::fmt::{self, Display};
@@ -149,6 +150,9 @@ pub struct Code {
     /// The pure instructions of the current block.
     known: FxHashMap<String, u32>,
     prologue: FxHashMap<String, u32>,
+    /// The two halves of each vector that was put together from them.
+    halves: FxHashMap<u32, [Val; 2]>,
+    splits_masks: bool,
     allocas: Vec<String>,
     module: ModuleText,
 }
@@ -162,8 +166,8 @@ pub struct ModuleText {
 }
 
 impl Code {
-    pub fn new(module: ModuleText) -> Code {
-        let mut code = Code { module, ..Code::default() };
+    pub fn new(module: ModuleText, has_mask_registers: bool) -> Code {
+        let mut code = Code { module, splits_masks: has_mask_registers, ..Code::default() };
         let (prologue, body) = (code.label(), code.label());
         code.place(prologue);
         code.place(body);
@@ -297,9 +301,11 @@ impl Code {
         self.literal(Ty::POINTER, name)
     }
 
+    /// A variable that is kept in parts takes an id for each.
     pub fn var(&mut self, ty: Ty) -> Var {
-        self.var_count += 1;
-        Var { ty, id: self.var_count }
+        let var = Var { ty, id: self.var_count };
+        self.var_count += self.part_count(ty);
+        var
     }
 
     pub fn var_with(&mut self, value: Val) -> Var {
@@ -308,14 +314,23 @@ impl Code {
         var
     }
 
+    fn var_parts(&self, var: Var) -> impl Iterator<Item = Var> + use<> {
+        let count = self.part_count(var.ty);
+        (0..count).map(move |part| Var { ty: var.ty.with_lanes(var.ty.lanes / count), id: var.id + part })
+    }
+
     pub fn set(&mut self, var: Var, value: Val) {
         let (value, block) = (self.bitcast(value, var.ty), self.block());
-        self.assignments.insert((block, var), value.id);
+        let values = if self.part_count(var.ty) > 1 { self.split(value) } else { vec![value] };
+        let assigned = self.var_parts(var).zip(values).map(|(part, value)| ((block, part), value.id));
+        self.assignments.extend(assigned);
     }
 
     pub fn get(&mut self, var: Var) -> Val {
         let block = self.block();
-        Val { ty: var.ty, id: self.value_in(block, var) }
+        let parts: Vec<Val> =
+            self.var_parts(var).map(|part| Val { ty: part.ty, id: self.value_in(block, part) }).collect();
+        self.concatenate(&parts)
     }
 
     fn value_in(&mut self, block: Label, var: Var) -> u32 {

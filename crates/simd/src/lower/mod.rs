@@ -3,6 +3,7 @@
 mod calls;
 mod carried;
 mod exits;
+mod idle;
 mod induction;
 mod private;
 mod refusal;
@@ -30,7 +31,7 @@ const UNROLLED_DEPTH: usize = 3;
 /// number of the next region and that region's arguments. [`Space::Local`] is the block's scratch memory, and
 /// [`Special::ThreadRank`] counts the padding of [`ThreadLayout`] too.
 pub struct Program {
-    pub regions: Vec<Function>,
+    pub regions: Vec<Region>,
     pub callees: BTreeMap<FuncId, Callee>,
     pub schedule: Schedule,
     pub threads: ThreadLayout,
@@ -38,6 +39,12 @@ pub struct Program {
     pub private_bytes: u64,
     pub scratch_bytes: u64,
     pub param_bytes: u32,
+}
+
+pub struct Region {
+    pub func: Function,
+    /// How many ranks have anything to do, if not all. It depends on no thread, and is no more than there are.
+    pub busy_ranks: Option<Value>,
 }
 
 pub fn lower(module: &Module, kernel: &Kernel, options: &Options) -> Result<Program, Unsupported> {
@@ -60,18 +67,22 @@ pub fn lower(module: &Module, kernel: &Kernel, options: &Options) -> Result<Prog
     let structure = Structure::new(&func);
     refusal::check(&func, &structure)?;
     let analysis = Analysis::of_block(&func, &structure);
-    let mut cut = regions::cut(&func, &structure, &analysis, &threads, private_bytes)?;
-    for region in &mut cut.regions {
-        passes::simplify(region);
-        passes::canonicalise_loops(region);
-        merge_strided_accesses(region, &threads);
-        exits::split(region);
-        sink::sink(region, private_bytes);
-        threads.unmask_rank(region);
-        passes::close_loops(region);
-    }
-    let regions::Cut { regions, schedule, scratch_bytes } = cut;
+    let regions::Cut { regions, schedule, scratch_bytes } =
+        regions::cut(&func, &structure, &analysis, &threads, private_bytes)?;
+    let regions = regions.into_iter().map(|func| finish_region(func, &threads, private_bytes)).collect();
     Ok(Program { regions, callees, schedule, threads, private_bytes, scratch_bytes, param_bytes: kernel.param_bytes() })
+}
+
+fn finish_region(mut func: Function, threads: &ThreadLayout, private_bytes: u64) -> Region {
+    passes::simplify(&mut func);
+    passes::canonicalise_loops(&mut func);
+    merge_strided_accesses(&mut func, threads);
+    exits::split(&mut func);
+    sink::sink(&mut func, private_bytes);
+    threads.unmask_rank(&mut func);
+    passes::close_loops(&mut func);
+    let busy_ranks = threads.block.and_then(|_| idle::count_busy_ranks(&mut func, threads.ranks()));
+    Region { func, busy_ranks }
 }
 
 /// Merges where neighbouring threads are so far apart that their accesses overlap nowhere.
