@@ -71,9 +71,11 @@ pub struct Input {
 impl Input {
     /// Tells the kind of a file by its name. `None` if no compiler or linker takes such a file.
     pub fn recognise(path: &Path) -> Option<Self> {
-        let language = match path.extension()?.to_str()? {
+        let extension = path.extension()?.to_str()?;
+        let language = match extension.to_ascii_lowercase().as_str() {
+            "c" if extension == "C" => Some(Language::Cxx),
             "cu" => Some(Language::Cuda),
-            "cc" | "cpp" | "cxx" | "C" => Some(Language::Cxx),
+            "cc" | "cpp" | "cxx" => Some(Language::Cxx),
             "c" => Some(Language::C),
             "o" | "obj" | "a" | "so" => None,
             _ if path.file_name()?.to_string_lossy().contains(".so.") => None,

@@ -30,6 +30,9 @@ const BOTH_SIDES: &[&str] = &[
     "-Wno-ignored-optimization-argument",
 ];
 
+/// nvcc leaves host code to g++, which in practice lets `i * i` wrap where clang would widen it.
+const HOST_SIDE: &[&str] = &["--cuda-host-only", "-fwrapv"];
+
 const PRELUDE: &str = "prelude.h";
 
 impl Builder<'_> {
@@ -84,7 +87,7 @@ impl Builder<'_> {
         }
         match side {
             Side::Device => all.extend(self.device_flags().map(OsString::from)),
-            Side::Host => all.extend(["--cuda-host-only".into()].into_iter().chain(options.host.iter().cloned())),
+            Side::Host => all.extend(HOST_SIDE.iter().map(OsString::from).chain(options.host.iter().cloned())),
         }
         all
     }
