@@ -91,17 +91,21 @@ impl Exprs<'_> {
     /// An operation on a slope whose result keeps regular steps for some parameters and not for others.
     pub fn bet(&mut self, ty: Type, depth: u32) -> Expr {
         let is_conversion = ty != Type::I1 && self.rng.u8(..4) == 0;
-        let from = if is_conversion || ty == Type::I1 { pick(self.rng, &INTEGERS) } else { ty };
+        let from = if is_conversion || ty == Type::I1 {
+            pick(self.rng, &[Type::I16, Type::I32, Type::I32, Type::I32, Type::I32, Type::I64])
+        } else {
+            ty
+        };
         let inner = match depth.checked_sub(1) {
             Some(depth) => self.bet(from, depth),
             None => resize(Expr::Special(Special::ThreadIndex(Axis::X)), from, false),
         };
-        let factor = pick(self.rng, &[1, 1, 1, 1, 2, 3, 4, 64, u64::MAX, -2i64 as u64, 1 << (from.bits() - 3)]);
-        let slope = binary(Add, binary(Mul, inner, Expr::Constant(from, factor & from.mask())), self.step(from));
+        let factor = pick(self.rng, &[1, 1, 1, 1, 1, 1, 2, 3, 4, 64, u64::MAX, -2i64 as u64, 1 << (from.bits() - 3)]);
+        let slope = binary(Add, binary(Mul, inner, Expr::Constant(from, factor & from.mask())), self.word(from));
         if is_conversion {
             return resize(slope, ty, self.rng.bool());
         }
-        let mut operands = vec![slope, self.step(from)];
+        let mut operands = vec![slope, if self.rng.u8(..4) == 0 { self.step(from) } else { self.word(from) }];
         operands.rotate_left(usize::from(self.rng.u8(..5) == 0));
         let op = match ty {
             Type::I1 => Op::Compare(pick(self.rng, &conditions(false))),
@@ -139,9 +143,14 @@ impl Exprs<'_> {
             7 => Expr::Special(pick(self.rng, &[Special::BlockSize, Special::GridSize, Special::BlockIndex])(
                 self.axis(),
             )),
-            _ => Expr::Param(Type::I32, 4 * self.rng.u32(..8)),
+            _ => return self.word(ty),
         };
         resize(word, ty, self.rng.bool())
+    }
+
+    /// One of the parameters that are meant for index arithmetic.
+    fn word(&mut self, ty: Type) -> Expr {
+        resize(Expr::Param(Type::I32, 4 * self.rng.u32(..8)), ty, self.rng.bool())
     }
 
     pub fn condition(&mut self, depth: u32) -> Expr {

@@ -31,9 +31,6 @@ const FEATURES: [(Feature, usize, u8); 14] = [
     (Feature::Recursion, 1, 10),
 ];
 
-/// The launches of each kernel.
-const LAUNCHES: usize = 8;
-
 impl Script {
     /// A script of up to about `size` statements. With no target given, the seed picks one.
     pub fn generate(seed: u64, size: usize, target: Option<Target>) -> Script {
@@ -45,13 +42,15 @@ impl Script {
             block: (rng.u8(..4) != 0).then_some(block),
             huge_buffers: rng.u8(..6) == 0,
         };
-        let (scalars, arrays) = ((0..LAUNCHES).map(|_| scalars(rng)).collect(), arrays(rng));
+        let arrays = arrays(rng);
         // Only short code wins all of the vectoriser's bets at once, and so runs the version that rests on them.
-        let functions = match rng.u8(..4) {
-            0 => vec![probes(rng, &arrays, size)],
-            1 => functions(rng, &arrays, size.div_ceil(4)),
-            _ => functions(rng, &arrays, size),
+        // It takes many launches for the edge of a bet to fall on the edge of a gang.
+        let (functions, launches) = match rng.u8(..4) {
+            0 => (vec![probes(rng, &arrays, size)], 32),
+            1 => (functions(rng, &arrays, size.div_ceil(4)), 8),
+            _ => (functions(rng, &arrays, size), 4),
         };
+        let scalars = (0..launches).map(|_| scalars(rng)).collect();
         Script { options, grid, block, scalars, arrays, functions }
     }
 }
@@ -68,9 +67,15 @@ fn block_shape(rng: &mut Rng) -> [u32; 3] {
     }
 }
 
-/// Six small words and two that are about to wrap, for index arithmetic, and then edge cases.
+/// Eight words for index arithmetic, which are small, next to a gang's edge or about to wrap, and then edge cases.
 fn scalars(rng: &mut Rng) -> [u8; SCALAR_BYTES] {
-    let word = |index| if index < 6 { values::small(rng) } else { values::near_wrap(rng, Type::I32) } as u32;
+    let word = |index| match index {
+        0..2 => values::small(rng) as u32,
+        2..4 => 16 * rng.u32(1..6) + rng.u32(..4) - 2,
+        4 => rng.u32(..4),
+        5 => rng.i32(-3..3) as u32,
+        _ => values::near_wrap(rng, Type::I32) as u32,
+    };
     let mut bytes: Vec<u8> = (0..8).map(word).flat_map(u32::to_le_bytes).collect();
     bytes.extend([4, 8].into_iter().flat_map(|element_bytes| values::edge_bytes(rng, element_bytes, 16)));
     std::array::from_fn(|index| bytes[index])
@@ -158,11 +163,9 @@ fn functions(rng: &mut Rng, arrays: &[Array], size: usize) -> Vec<Vec<Stmt>> {
 /// Single pieces of index arithmetic, each shown at once. Barriers keep them apart, so that each makes its own bets.
 fn probes(rng: &mut Rng, arrays: &[Array], size: usize) -> Vec<Stmt> {
     let mut stmts = Stmts { rng, arrays, features: &[], divergent_functions: &[false], function: 0, budget: 0 };
-    let probe = |row| {
-        let (stmt, variable) = stmts.probe();
-        [stmt, show(variable, row % VARIABLES.len()), Stmt::new(Kind::Barrier, [])]
-    };
-    (0..size).flat_map(probe).collect()
+    let probes = std::iter::from_fn(|| stmts.probe()).take(size).zip((0..VARIABLES.len()).cycle());
+    let shown = probes.map(|((probe, variable), row)| [probe, vec![show(variable, row), Stmt::new(Kind::Barrier, [])]]);
+    shown.flatten().flatten().collect()
 }
 
 /// Stores the variable in a row of the results.

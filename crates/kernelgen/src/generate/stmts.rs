@@ -1,7 +1,7 @@
 //! Random statements.
 
 use fastrand::Rng;
-use warploom_ir::{AtomicOp, BinaryOp, Condition, Op, Space, Type, WarpOp};
+use warploom_ir::{AtomicOp, BinaryOp, Condition, Op, Space, Special, Type, WarpOp};
 
 use super::exprs::{self, Exprs, INTEGERS, binary, resize};
 use super::values::pick;
@@ -76,25 +76,23 @@ impl Stmts<'_> {
         }
     }
 
-    /// An assignment or a load that rests on a little index arithmetic, and the variable that it sets.
-    pub fn probe(&mut self) -> (Stmt, Variable) {
-        let ty = if self.rng.u8(..5) == 0 { Type::I1 } else { pick(self.rng, &INTEGERS) };
-        let depth = self.rng.u32(..2);
-        let value = self.exprs(false).bet(ty, depth);
-        match self.access(|array| array.role == Role::Input).filter(|_| ty != Type::I1 && self.rng.u8(..3) == 0) {
-            Some(access) => {
-                let variable = self.target(access.ty);
-                let bound = if let Bound::Guard(_) = access.bound { Bound::Guard(0) } else { access.bound };
-                (
-                    Stmt::new(Kind::Load(Access { bound, ..access }, variable), [value, Expr::Constant(Type::I1, 0)]),
-                    variable,
-                )
+    /// A branch or a load that a little index arithmetic steers, and the variable that shows the outcome.
+    pub fn probe(&mut self) -> Option<(Vec<Stmt>, Variable)> {
+        let (ty, depth) =
+            (pick(self.rng, &[Type::I1, Type::I1, Type::I32, Type::I32, Type::I64]), self.rng.u32(..4) / 3);
+        let steering = self.exprs(false).bet(ty, depth);
+        let access = self.access(|array| array.role == Role::Input)?;
+        let bound = pick(self.rng, &[Bound::Mask, Bound::Mask, Bound::Mask, Bound::Guard(0)]);
+        let (access, variable) = (Access { bound, ..access }, self.target(access.ty));
+        let load = |index| Stmt::new(Kind::Load(access, variable), [index, Expr::Constant(Type::I1, 0)]);
+        let stmt = match ty {
+            Type::I1 => {
+                let bodies = vec![vec![load(Expr::Special(Special::ThreadRank))], Vec::new()];
+                Stmt { kind: Kind::If, exprs: vec![steering], bodies }
             }
-            None => {
-                let variable = self.target(ty);
-                (Stmt::new(Kind::Assign(variable), [value]), variable)
-            }
-        }
+            _ => load(steering),
+        };
+        Some((vec![Stmt::new(Kind::Assign(variable), [Expr::Constant(access.ty, 77)]), stmt], variable))
     }
 
     fn stmt(&mut self, context: &Context) -> Option<Stmt> {

@@ -76,8 +76,10 @@ impl Lowering<'_> {
 
     pub fn store(&mut self, access: Access, values: &[Value]) {
         let Pointer { space, address, guard } = self.pointer(access, values, true);
-        let (op, args) =
-            (Op::Store(ir::Access { space, volatile: access.is_volatile, atomic: false }), [&[address], &values[2..]].concat());
+        let (op, args) = (
+            Op::Store(ir::Access { space, volatile: access.is_volatile, atomic: false }),
+            [&[address], &values[2..]].concat(),
+        );
         self.guarded(guard, |this| _ = this.b.inst(op, &args, &[]));
     }
 
