@@ -3,14 +3,16 @@
 use std::io;
 use std::mem::MaybeUninit;
 use std::os::unix::process::{CommandExt, ExitStatusExt};
-use std::process::{Child, Command, ExitCode, ExitStatus};
+use std::process::{Child, Command, ExitStatus};
 
 use libc::{SIGCHLD, SIGHUP, SIGINT, SIGPIPE, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2};
 
 const FORWARDED: [libc::c_int; 6] = [SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2];
+const ATTENDING_INTERVAL: libc::timespec = libc::timespec { tv_sec: 0, tv_nsec: 100_000_000 };
 
-/// Signals sent to this process go to the program, and the program does not outlive this process.
-pub fn run(mut command: Command) -> io::Result<ExitCode> {
+/// Signals sent to this process go to the program, and the program does not outlive this process. Meanwhile
+/// `attend` is called a few times a second. Gives the exit status, as a shell would.
+pub fn run(command: &mut Command, mut attend: impl FnMut()) -> io::Result<u8> {
     let (awaited, previous) = hold_signals();
     // SAFETY: the hook makes only system calls, which are safe between `fork` and `exec`.
     unsafe {
@@ -26,6 +28,7 @@ pub fn run(mut command: Command) -> io::Result<ExitCode> {
             Some(status) => return Ok(exit_code(status)),
             None => forward_next(&awaited, &child),
         }
+        attend();
     }
 }
 
@@ -49,7 +52,7 @@ fn forward_next(awaited: &libc::sigset_t, child: &Child) {
     let mut info = MaybeUninit::<libc::siginfo_t>::zeroed();
     // SAFETY: `info` is valid when zeroed, and the child has not been reaped, so its id is still its own.
     unsafe {
-        let signal = libc::sigwaitinfo(awaited, info.as_mut_ptr());
+        let signal = libc::sigtimedwait(awaited, info.as_mut_ptr(), &ATTENDING_INTERVAL);
         // A terminal's Ctrl-C has reached the program already.
         if FORWARDED.contains(&signal) && info.assume_init().si_code != libc::SI_KERNEL {
             libc::kill(child.id() as libc::pid_t, signal);
@@ -57,11 +60,11 @@ fn forward_next(awaited: &libc::sigset_t, child: &Child) {
     }
 }
 
-fn exit_code(status: ExitStatus) -> ExitCode {
-    let Some(signal) = status.signal() else { return ExitCode::from(status.code().unwrap_or_default() as u8) };
+fn exit_code(status: ExitStatus) -> u8 {
+    let Some(signal) = status.signal() else { return status.code().unwrap_or_default() as u8 };
     // A shell would name a crash, but now sees only a status.
     if signal != SIGPIPE && !FORWARDED.contains(&signal) {
         crate::tell(&format!("warploom: the program's host code ended with {status}\n"));
     }
-    ExitCode::from(128 + signal as u8)
+    128 + signal as u8
 }

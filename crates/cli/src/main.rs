@@ -1,12 +1,16 @@
 //! The `warploom` command. It embeds the shared library, so this one file is the whole product.
 
 mod cc;
+mod check;
 mod child;
 mod devices;
 mod environment;
+mod host_lines;
 mod library;
 mod nvcc;
+mod observed;
 mod run;
+mod target;
 
 use std::ffi::OsString;
 use std::io::{self, IsTerminal, Write};
@@ -32,6 +36,8 @@ struct Arguments {
 enum Command {
     /// Build and run source files, or run a command that uses CUDA or OpenCL
     Run(run::Arguments),
+    /// Run a program on the CPU, and report its races, bad accesses, failed calls and leaks
+    Check(check::Arguments),
     /// Compile, with nvcc's arguments and defaults
     #[command(disable_help_flag = true)]
     Cc {
@@ -65,6 +71,7 @@ fn parse_command() -> Command {
 fn execute(command: Command) -> Result<ExitCode> {
     match command {
         Command::Run(arguments) => return run::run(arguments),
+        Command::Check(arguments) => return check::check(arguments),
         Command::Cc { arguments } => cc::compile(&arguments)?,
         Command::Devices => devices::print()?,
         Command::Env => environment::print()?,

@@ -1,21 +1,54 @@
 //! One cause of trouble in a program.
 
+use std::str::FromStr;
+
 use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Kind {
-    OutOfBounds,
-    Misaligned,
-    UseAfterFree,
-    HostPointer,
-    ReadOnlyWrite,
-    Race,
-    BarrierDivergence,
-    Uninitialized,
-    InvalidLaunch,
-    ApiError,
-    Leak,
+macro_rules! kinds {
+    ($($kind:ident $name:literal $meaning:literal,)*) => {
+        /// In the order of a report: what is likely to be a cause comes before what may be its effect.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+        pub enum Kind {
+            $(#[doc = $meaning] #[serde(rename = $name)] $kind,)*
+        }
+
+        impl Kind {
+            pub const ALL: &[Self] = &[$(Self::$kind),*];
+
+            pub fn name(self) -> &'static str {
+                [$($name),*][self as usize]
+            }
+
+            pub fn meaning(self) -> &'static str {
+                [$($meaning),*][self as usize]
+            }
+        }
+    };
+}
+
+kinds! {
+    InvalidLaunch "invalid-launch" "A launch fails.",
+    ApiError "api-error" "A call to CUDA or OpenCL fails.",
+    OutOfBounds "out-of-bounds" "An access lies outside the allocation or array that its pointer comes from.",
+    Misaligned "misaligned" "An access is off the alignment of its type.",
+    UseAfterFree "use-after-free" "An access goes through a pointer to freed memory.",
+    HostPointer "host-pointer" "A kernel touches ordinary host memory, or the host touches device memory.",
+    ReadOnlyWrite "read-only-write" "A kernel writes a read-only buffer.",
+    BarrierDivergence "barrier-divergence" "The threads of a block do not all reach the same barrier.",
+    Race "race" "Two unordered accesses touch one byte, and at least one writes.",
+    Uninitialized "uninitialized" "A kernel computes with memory that nothing has written.",
+    Leak "leak" "Device memory is not freed at exit.",
+}
+
+impl FromStr for Kind {
+    type Err = String;
+
+    fn from_str(name: &str) -> Result<Self, String> {
+        Self::ALL.iter().copied().find(|kind| kind.name() == name).ok_or_else(|| {
+            let names: Vec<_> = Self::ALL.iter().map(|kind| kind.name()).collect();
+            format!("`{name}` is no kind of finding; the kinds are {}", names.join(", "))
+        })
+    }
 }
 
 /// A line of the user's source.

@@ -1,5 +1,19 @@
-//! What `warploom check` finds, as data.
+//! What the tools find, as data, and the forms in which users read it.
+//!
+//! Records travel from the program's processes to the command through the [`channel`]. No other crate knows the
+//! formats of reports.
 
+pub mod channel;
+pub mod check;
 mod finding;
+mod pattern;
+mod sources;
 
 pub use finding::{Finding, Kind, Label, Place};
+pub use pattern::names_kernel;
+pub use sources::Sources;
+
+/// Such as "1 finding" and "2 findings".
+pub fn counted(count: u64, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}

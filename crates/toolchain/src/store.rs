@@ -49,6 +49,15 @@ impl Store {
     }
 }
 
+/// Whether a file lies in an item of any store. A program may have been built with another one than today's.
+pub fn holds(file: &Path) -> bool {
+    let is_key = |text: &str| text.len() == 32 && text.bytes().all(|digit| digit.is_ascii_hexdigit());
+    let is_in_store = |item: &&Path| {
+        item.parent().and_then(Path::file_name).is_some_and(|root| root.as_encoded_bytes().starts_with(b"warploom"))
+    };
+    file.ancestors().filter(is_in_store).any(|item| item.to_string_lossy().rsplit('-').next().is_some_and(is_key))
+}
+
 fn create(root: &Path, folder: &Path, fill: impl FnOnce(&Path) -> Result<()>) -> Result<()> {
     let readable = fs::Permissions::from_mode(0o755);
     let draft = tempfile::Builder::new().permissions(readable).tempdir_in(root).on_path("write to", root)?;

@@ -34,7 +34,7 @@ impl Builder<'_> {
         let (compiler, (tracking, sources)) = (options.find_host_compiler()?, self.track_sources());
         let command = Command::new(&compiler).args([stage, "-x", if is_c { "c" } else { "c++" }]);
         let command = command.args(standard.map(|standard| format!("-std={standard}"))).args(&options.preprocessor);
-        let command = command.arg("-isystem").arg(&self.headers).args(&options.host).args(tracking);
+        let command = command.arg("-isystem").arg(&self.headers).args(options.host_flags()).args(tracking);
         let command = command.args(options.warnings.flag()).args(options.openmp.then_some("-fopenmp"));
         let command = command.args(options.colour.then_some("-fdiagnostics-color=always"));
         let warnings = command.arg(source).arg("-o").arg(&output).run()?.log;

@@ -18,7 +18,7 @@ pub struct Options {
     pub host_compiler: Option<PathBuf>,
     pub float: FloatOptions,
     pub openmp: bool,
-    /// Saves the time for the unoptimised device code, which only the checker uses.
+    /// Saves the time for the unoptimised device code and the host's line tables, which only the checker uses.
     pub is_never_checked: bool,
     pub warnings: Warnings,
     /// Whether messages are coloured.

@@ -87,7 +87,7 @@ impl Builder<'_> {
         }
         match side {
             Side::Device => all.extend(self.device_flags().map(OsString::from)),
-            Side::Host => all.extend(HOST_SIDE.iter().map(OsString::from).chain(options.host.iter().cloned())),
+            Side::Host => all.extend(HOST_SIDE.iter().map(OsString::from).chain(options.host_flags())),
         }
         all
     }
