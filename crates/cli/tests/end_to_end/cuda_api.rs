@@ -44,7 +44,7 @@ static DEVICES: LazyLock<&[&str]> = LazyLock::new(|| {
         return &["cpu", "gpu"];
     }
     // Unlike `eprintln!`, this is shown for a test that passes.
-    writeln!(std::io::stderr(), "skipped: the CUDA programs on a GPU, since there is none").unwrap();
+    _ = writeln!(std::io::stderr(), "skipped: the CUDA programs on a GPU, since there is none");
     &["cpu"]
 });
 
