@@ -25,6 +25,13 @@ pub struct Options {
     pub colour: bool,
 }
 
+impl Options {
+    /// Line tables come first, so that the user's own `-g` wins. The checker names lines of host code by them.
+    pub(crate) fn host_flags(&self) -> impl Iterator<Item = OsString> {
+        (!self.is_never_checked).then(|| "-g1".into()).into_iter().chain(self.host.iter().cloned())
+    }
+}
+
 /// How device code may depart from plain IEEE arithmetic.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct FloatOptions {
