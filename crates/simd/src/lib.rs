@@ -18,6 +18,7 @@ mod target;
 use serde::{Deserialize, Serialize};
 use warploom_ir::{Kernel, Location, Module};
 
+use lower::Direction;
 pub use target::Target;
 
 /// Everything but the module and the kernel that the generated code depends on.
@@ -62,21 +63,22 @@ impl Unsupported {
     }
 }
 
+/// Gangs run along y only where that is estimated to take less than this share of the time.
+const WORTH_TURNING: f64 = 0.7;
+
 /// Recurses as deeply as the kernel's blocks dominate one another, so a huge kernel needs a large stack.
 pub fn compile(module: &Module, kernel: &Kernel, options: &Options) -> Result<Compiled, Unsupported> {
-    let options =
-        &Options { target: if std::env::var("WL_512").is_ok() { Target::Avx512 } else { options.target }, ..*options };
-    let program = lower::lower(module, kernel, options)?;
-    let plans = plan::plan(&program, options);
-    if std::env::var("WL_IR").is_ok() {
-        for (r, p) in program.regions.iter().zip(&plans) {
-            eprintln!(
-                "{:?} {:?}\n{}",
-                program.schedule,
-                p.tiers.iter().map(|t| (t.width, t.analysis.bets.len())).collect::<Vec<_>>(),
-                r.func
-            );
-        }
+    let prepare = |direction| {
+        let program = lower::lower(module, kernel, options, direction)?;
+        Ok((plan::plan(&program, options), program))
+    };
+    let (mut plans, mut program) = prepare(Direction::AlongX)?;
+    if program.threads.may_turn
+        && plans.iter().any(|plan| plan.estimate.goes_lane_by_lane)
+        && let Ok(turned) = prepare(Direction::AlongY)
+        && plan::cycles(&turned.0) < WORTH_TURNING * plan::cycles(&plans)
+    {
+        (plans, program) = turned;
     }
     let llvm_ir = emit::emit(&program, &plans, options.target);
     let info = KernelInfo {
@@ -84,5 +86,5 @@ pub fn compile(module: &Module, kernel: &Kernel, options: &Options) -> Result<Co
         gang_width: plans.iter().map(|plan| plan.tiers[0].width).max().unwrap_or(1),
         remarks: remarks::remarks(module, &program, &plans, options.target),
     };
-    Ok(Compiled { clang_flags: effort::clang_flags(&llvm_ir), llvm_ir, info })
+    Ok(Compiled { clang_flags: effort::clang_flags(&llvm_ir, &plans, options.target), llvm_ir, info })
 }

@@ -13,7 +13,8 @@ use crate::plan::RegionPlan;
 pub fn remarks(module: &Module, program: &Program, plans: &[RegionPlan], target: Target) -> Vec<String> {
     let mut remarks: BTreeSet<(Location, String)> = BTreeSet::new();
     for (func, plan) in program.regions.iter().map(|region| &region.func).zip(plans) {
-        if let Some(location) = plan.scalar_cause {
+        if plan.estimate.prefers_scalar() && plan.tiers[0].width == 1 {
+            let location = plan.estimate.costliest;
             remarks.insert((
                 location,
                 "scalar loop: most accesses here are scattered, so one thread at a time is faster".into(),

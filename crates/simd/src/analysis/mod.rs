@@ -116,8 +116,13 @@ impl Analysis {
         let Some(&first) = data.results.first() else { return };
         let args: Vec<&Shape> = data.args.iter().map(|&arg| self.shape(arg)).collect();
         let mut shape = transfer.apply(data.op, &func.types(&data.args), func.ty(first), &args);
-        if shape.exact().is_none()
-            && let Some((bet, won)) = candidates.and_then(|candidates| candidates.bet(func, transfer, inst, &args))
+        if transfer.is_for_block() && reads_a_flag(func, data) {
+            shape = Shape::Varying;
+        }
+        // A test that is the same along each row of the gang gains from being the same for all.
+        let run = shape.exact().map(|shape| if matches!(data.op, Op::Compare(_)) { shape.run } else { u32::MAX });
+        if let Some((bet, won)) = candidates.and_then(|candidates| candidates.bet(func, transfer, inst, &args))
+            && won.exact().map(|won| won.run) > run
         {
             self.bets.push((inst, bet));
             shape = won;
@@ -139,4 +144,12 @@ impl Analysis {
     pub fn is_uniform(&self, value: Value) -> bool {
         self.shape(value).exact().is_some_and(Affine::is_uniform)
     }
+}
+
+/// Programs tell each other to stop through a plain variable at a fixed address, so gangs may see different values.
+fn reads_a_flag(func: &Function, inst: &InstData) -> bool {
+    let Op::Load(Access { space: Space::Global | Space::Generic, .. }) = inst.op else { return false };
+    let base = func.with_constant(BinaryOp::Add, inst.args[0]).map_or(inst.args[0], |(base, _)| base);
+    let source = func.defining_inst(base).map(|source| &func.insts[source]);
+    source.is_some_and(|source| matches!(source.op, Op::VariableAddress(_)) || func.is_parameter_load(source))
 }

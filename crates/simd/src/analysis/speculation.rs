@@ -61,9 +61,9 @@ impl Candidates {
     /// The bet on an instruction, and the shape that winning it gives.
     pub fn bet(&self, func: &Function, transfer: &Transfer, inst: Inst, shapes: &[&Shape]) -> Option<(Bet, Shape)> {
         let data = &func.insts[inst];
-        let args: Vec<&Affine> = shapes.iter().map(|shape| shape.exact()).collect::<Option<_>>()?;
-        let sloped =
-            (0..args.len()).min_by_key(|&index| args[index].flat_run()).filter(|_| self.insts.contains(inst))?;
+        let args: Vec<&Affine> =
+            shapes.iter().map(|shape| shape.exact().filter(|_| self.insts.contains(inst))).collect::<Option<_>>()?;
+        let sloped = (0..args.len()).min_by_key(|&index| args[index].flat_run())?;
         let others = args.iter().enumerate().filter(|&(index, _)| index != sloped);
         let run = others.map(|(_, arg)| arg.flat_run()).fold(args[sloped].run, u32::min);
         let operand = args[sloped].rebased(run);

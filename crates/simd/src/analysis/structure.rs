@@ -77,6 +77,15 @@ impl Structure {
         func.successors(block).any(|target| self.is_back_edge(block, target))
     }
 
+    /// Whether the block lies in a loop, and no round of the innermost one ends without it.
+    pub fn is_in_every_round(&self, block: Block) -> bool {
+        self.loops.innermost(block).is_some_and(|id| {
+            let mut latches =
+                self.cfg.predecessors(self.loops.all[id].header).filter(|&source| self.loops.contains(id, source));
+            latches.all(|latch| self.dominators.dominates(block, latch))
+        })
+    }
+
     /// The targets of the edges that leave a loop, once for each edge.
     pub fn exits<'a>(&'a self, func: &'a Function, id: Loop) -> impl Iterator<Item = Block> + 'a {
         let targets = self.loops.all[id].blocks.iter().flat_map(|&block| func.successors(block));

@@ -32,6 +32,10 @@ impl Transfer {
         Transfer { zero_offsets: [0; 2].into(), whole_block: true, huge_buffers: false }
     }
 
+    pub fn is_for_block(&self) -> bool {
+        self.whole_block
+    }
+
     fn width(&self) -> u32 {
         self.zero_offsets.len() as u32
     }

@@ -70,6 +70,7 @@ impl Emitter<'_> {
         match (self.exit, values.first().and_then(|&next| self.func.as_constant(next))) {
             (Exit::Driver(handover), Some(next)) => handover.record(self.code, next as usize, &scalars[1..]),
             (Exit::Driver(_), None) => {}
+            (Exit::Variable(var), _) => self.code.set(var, scalars[0]),
             (Exit::Caller(results), _) => calls::store_results(self.code, results, &scalars),
         }
         match mask {

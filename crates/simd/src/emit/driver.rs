@@ -6,6 +6,7 @@ use super::frame::{Frame, finish_with};
 use super::{Emitter, Exit, Unit, calls, function_attributes};
 use crate::Target;
 use crate::abi::{Context, ENTRY_SYMBOL, Status};
+use crate::analysis::Structure;
 use crate::llvm::{Code, Label, ModuleText, Ty, Val, Var};
 use crate::lower::{Program, Schedule};
 use crate::plan::{RegionPlan, Tier};
@@ -153,7 +154,7 @@ impl Driver<'_> {
 
     fn run_region(&mut self, number: usize, args: &[Val]) {
         let threads = &self.program.threads;
-        let busy = self.program.regions[number].busy_ranks.map(|busy| self.evaluate(number, args, busy));
+        let busy = self.program.regions[number].busy_ranks.as_ref().map(|counter| self.evaluate(counter, args));
         let ranks = match (busy, threads.block) {
             (Some(busy), _) => busy,
             (None, Some(_)) => self.code.constant(Ty::I32, threads.ranks().into()),
@@ -168,10 +169,15 @@ impl Driver<'_> {
         self.run_gangs(number, &self.plans[number].tiers, args, first, ranks, busy);
     }
 
-    /// Computes, ahead of the region, one of its values that depends on no thread.
-    fn evaluate(&mut self, number: usize, args: &[Val], value: Value) -> Val {
-        let (first_rank, done) = (self.code.undef(Ty::I32), self.code.label());
-        self.emitter(number, &self.plans[number].tiers[0], first_rank, done).evaluate(args, value)
+    /// Inlines a function that depends on no thread and returns one `I32`.
+    fn evaluate(&mut self, func: &Function, args: &[Val]) -> Val {
+        let structure = Structure::new(func);
+        let (tier, result, done) = (Tier::scalar(func, &structure), self.code.var(Ty::I32), self.code.label());
+        let unit = Unit { func, structure: &structure, tier: &tier, exit: Exit::Variable(result), done };
+        let first_rank = self.code.undef(Ty::I32);
+        Emitter::new(&mut self.code, &mut self.frame, self.target, unit, first_rank).run(args, done);
+        self.code.place(done);
+        self.code.get(result)
     }
 
     fn emitter<'e>(&'e mut self, number: usize, tier: &'e Tier, first_rank: Val, done: Label) -> Emitter<'e> {

@@ -48,7 +48,7 @@ impl Emitter<'_> {
     }
 
     /// Emits the value's instruction here, after all that it depends on, and not again where it stands.
-    pub fn compute_early(&mut self, value: Value) {
+    fn compute_early(&mut self, value: Value) {
         if let Some(inst) = self.func.defining_inst(value).filter(|&inst| !self.computed_early.contains(inst)) {
             self.func.insts[inst].args.iter().for_each(|&arg| self.compute_early(arg));
             self.inst(inst);

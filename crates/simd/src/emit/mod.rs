@@ -44,6 +44,7 @@ enum Exit<'a> {
     Driver(&'a Handover),
     /// Through this pointer.
     Caller(Val),
+    Variable(Var),
 }
 
 /// One version of a region or a callee.
@@ -148,12 +149,6 @@ impl<'a> Emitter<'a> {
         self.code.set(waiting, after);
         let any = self.any(after);
         self.code.branch(any, top, done);
-    }
-
-    fn evaluate(mut self, args: &[Val], value: Value) -> Val {
-        self.bind_params(args);
-        self.compute_early(value);
-        self.scalar(value)
     }
 
     fn inst(&mut self, inst: Inst) {

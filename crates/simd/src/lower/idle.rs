@@ -1,5 +1,6 @@
 //! Finds the rank from which on threads do nothing in a region, as under `if (tid < stride)`.
 
+use rustc_hash::FxHashMap;
 use warploom_ir::BinaryOp::*;
 use warploom_ir::*;
 
@@ -8,8 +9,8 @@ use crate::analysis::Structure;
 /// The rank is at most the value, or below it if the flag is set.
 type Limit = (Value, bool);
 
-/// Adds instructions, which depend on no thread, that give the number of ranks that have to run.
-pub fn count_busy_ranks(func: &mut Function, ranks: u32) -> Option<Value> {
+/// A function with the region's parameters that returns how many ranks have to run, if that may be fewer than all.
+pub fn count_busy_ranks(func: &Function, ranks: u32) -> Option<Function> {
     let structure = Structure::new(func);
     let mut shared = set_of(func.params().iter().copied());
     let mut limits: SecondaryMap<Block, Option<Limit>> = SecondaryMap::new();
@@ -35,17 +36,39 @@ pub fn count_busy_ranks(func: &mut Function, ranks: u32) -> Option<Value> {
         }
     }
 
-    // The first gang always runs, since it names the next region.
     busy.dedup();
-    let mut builder = Builder::new(func, Function::ENTRY);
+    Some(counter(func, &busy, ranks))
+}
+
+fn counter(region: &Function, limits: &[Limit], ranks: u32) -> Function {
+    let mut func = Function::new(&region.name);
+    let mut copies: FxHashMap<Value, Value> =
+        region.params().iter().map(|&param| (param, func.add_param(Function::ENTRY, region.ty(param)))).collect();
+    let mut builder = Builder::new(&mut func, Function::ENTRY);
+    // The first gang always runs, since it names the next region.
     let one = builder.constant(Type::I64, 1);
-    let most = busy.into_iter().fold(one, |most, (bound, is_strict)| {
+    let most = limits.iter().fold(one, |most, &(bound, is_strict)| {
+        let bound = copy(region, &mut builder, &mut copies, bound);
         let bound = builder.resize(bound, Type::I64, false);
         let bound = builder.binary_with(UMin, bound, (ranks - u32::from(!is_strict)).into());
         let count = builder.binary_with(Add, bound, (!is_strict).into());
         builder.binary(UMax, count, most)
     });
-    Some(builder.resize(most, Type::I32, false))
+    let most = builder.resize(most, Type::I32, false);
+    builder.terminate(Terminator::Return([most].into_iter().collect()));
+    passes::simplify(&mut func);
+    func
+}
+
+/// Builds the region's value again, with all that it depends on.
+fn copy(region: &Function, builder: &mut Builder, copies: &mut FxHashMap<Value, Value>, value: Value) -> Value {
+    if let Some(inst) =
+        region.defining_inst(value).filter(|_| !copies.contains_key(&value)).map(|inst| &region.insts[inst])
+    {
+        let args: Values = inst.args.iter().map(|&arg| copy(region, builder, copies, arg)).collect();
+        copies.extend(inst.results.iter().copied().zip(builder.inst(inst.op, &args, &region.types(&inst.results))));
+    }
+    region.as_constant(value).map_or_else(|| copies[&value], |bits| builder.constant(region.ty(value), bits))
 }
 
 fn is_the_same_for_all(func: &Function, inst: &InstData) -> bool {

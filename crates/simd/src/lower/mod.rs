@@ -17,7 +17,7 @@ use warploom_ir::*;
 
 pub use calls::Callee;
 pub use regions::Schedule;
-pub use threads::ThreadLayout;
+pub use threads::{Direction, ThreadLayout};
 
 use crate::analysis::{Analysis, Gang, Structure};
 use crate::{Options, Unsupported};
@@ -43,13 +43,18 @@ pub struct Program {
 
 pub struct Region {
     pub func: Function,
-    /// How many ranks have anything to do, if not all. It depends on no thread, and is no more than there are.
-    pub busy_ranks: Option<Value>,
+    /// From the region's arguments, gives how many ranks have anything to do.
+    pub busy_ranks: Option<Function>,
 }
 
-pub fn lower(module: &Module, kernel: &Kernel, options: &Options) -> Result<Program, Unsupported> {
+pub fn lower(
+    module: &Module,
+    kernel: &Kernel,
+    options: &Options,
+    direction: Direction,
+) -> Result<Program, Unsupported> {
     let mut func = prepare(module, kernel.function);
-    let threads = ThreadLayout::new(&func, options);
+    let threads = ThreadLayout::new(&func, options, direction);
     let shared = module.shared_layout(kernel);
     let callees = calls::lower_callees(module, &func, &shared, &threads)?;
     place_shared_memory(&mut func, module, &shared);
@@ -81,7 +86,7 @@ fn finish_region(mut func: Function, threads: &ThreadLayout, private_bytes: u64)
     sink::sink(&mut func, private_bytes);
     threads.unmask_rank(&mut func);
     passes::close_loops(&mut func);
-    let busy_ranks = threads.block.and_then(|_| idle::count_busy_ranks(&mut func, threads.ranks()));
+    let busy_ranks = threads.block.and_then(|_| idle::count_busy_ranks(&func, threads.ranks()));
     Region { func, busy_ranks }
 }
 

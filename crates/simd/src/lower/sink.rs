@@ -30,7 +30,10 @@ pub fn sink(func: &mut Function, saves_start: u64) {
             let mut home = block;
             if let (&[result], true) = (&data.results[..], data.op.is_pure() || is_restore(func, data)) {
                 home = needed_in[result].unwrap_or(block);
-                while home != block && loops.innermost(home) != loops.innermost(block) {
+                // Moving down the path that every round takes would only keep the operands alive for longer.
+                while home != block
+                    && (loops.innermost(home) != loops.innermost(block) || structure.is_in_every_round(home))
+                {
                     home = dominators.immediate(home).unwrap_or(block);
                 }
             }

@@ -8,34 +8,55 @@ use crate::Options;
 
 const MAX_THREADS: u32 = 1024;
 
+/// The axis along which ranks run first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Direction {
+    AlongX,
+    /// For kernels that take x as the row of a matrix.
+    AlongY,
+}
+
 /// Rows may be padded with idle ranks, so that no vector register holds parts of two rows.
 #[derive(Clone, Copy, Debug)]
 pub struct ThreadLayout {
-    /// The block's shape, if it is fixed.
+    /// The block's shape if it is fixed, with the axis along which ranks run first.
     pub block: Option<[u32; 3]>,
+    direction: Direction,
     /// The ranks in a row.
     row: u32,
     /// The widest gang. The number of ranks is a multiple of it.
     pub tile: u32,
+    /// Whether nothing would show if the ranks ran along y.
+    pub may_turn: bool,
 }
 
 impl ThreadLayout {
-    pub fn new(func: &Function, options: &Options) -> ThreadLayout {
+    pub fn new(func: &Function, options: &Options, direction: Direction) -> ThreadLayout {
         let uses_warps = any_op(func, needs_warp);
         let widest = if uses_warps { WARP_SIZE } else { options.target.widest_gang() };
         let Some([x, y, z]) = options.block else {
-            return ThreadLayout { block: None, row: 0, tile: widest.min(WARP_SIZE) };
+            return ThreadLayout { block: None, direction, row: 0, tile: widest.min(WARP_SIZE), may_turn: false };
         };
+        let shows_order = |op| matches!(op, Op::Atomic(..) | Op::Service(_) | Op::Call(_));
+        let may_turn = x > 1 && y >= 4 && !uses_warps && !any_op(func, shows_order);
+        let (x, y) = if direction == Direction::AlongY { (y, x) } else { (x, y) };
 
-        let pads = [32, 16, 8, 4].map(|multiple| x.next_multiple_of(multiple));
-        let padded = pads.into_iter().find(|padded| (padded - x) * 3 <= x || padded * 3 <= x * 4 + 12 && *padded <= 16);
-        let row = padded.filter(|_| !uses_warps && y * z > 1 && x > 4).unwrap_or(x);
+        let row = if uses_warps || y * z == 1 { x } else { padded_row(x) };
         let ranks = row * y * z;
         let mut tile = if uses_warps { WARP_SIZE } else { widest.min(ranks.next_power_of_two()) };
         while tile > WARP_SIZE && ranks % tile != 0 {
             tile /= 2;
         }
-        ThreadLayout { block: options.block, row, tile }
+        ThreadLayout { block: Some([x, y, z]), direction, row, tile, may_turn }
+    }
+
+    /// Where the kernel's axis stands in [`ThreadLayout::block`].
+    fn turned(&self, axis: Axis) -> Axis {
+        match (self.direction, axis) {
+            (Direction::AlongY, Axis::X) => Axis::Y,
+            (Direction::AlongY, Axis::Y) => Axis::X,
+            _ => axis,
+        }
     }
 
     /// The number of ranks, padding included, or the most that there can be.
@@ -45,15 +66,19 @@ impl ThreadLayout {
 
     /// Computes the thread's indices from its rank.
     pub fn specialise(&self, func: &mut Function) {
+        let is_renumbered = self.direction == Direction::AlongY || self.block.is_some_and(|[x, ..]| x != self.row);
         func.rewrite(|builder, inst| {
             let value = match inst.op {
-                Op::Special(Special::ThreadIndex(axis)) => self.index(builder, axis),
-                Op::Special(Special::BlockSize(axis)) => self.size(builder, axis),
-                Op::Special(Special::ThreadRank) if self.block.is_some_and(|[x, ..]| x != self.row) => {
-                    let (rank, x) = (builder.special(Special::ThreadRank), self.index(builder, Axis::X));
-                    let (rows, width) = (builder.binary_with(UDiv, rank, self.row.into()), self.size(builder, Axis::X));
-                    let before = builder.binary(Mul, rows, width);
-                    builder.binary(Add, before, x)
+                Op::Special(Special::ThreadIndex(axis)) => self.index(builder, self.turned(axis)),
+                Op::Special(Special::BlockSize(axis)) => self.size(builder, self.turned(axis)),
+                Op::Special(Special::ThreadRank) if is_renumbered => {
+                    let zero = builder.constant(Type::I32, 0);
+                    Axis::ALL.iter().rev().fold(zero, |outer, &axis| {
+                        let (size, index) =
+                            (self.size(builder, self.turned(axis)), self.index(builder, self.turned(axis)));
+                        let before = builder.binary(Mul, outer, size);
+                        builder.binary(Add, before, index)
+                    })
                 }
                 // A service reports the thread that called it.
                 Op::Service(_) => {
@@ -122,4 +147,15 @@ impl ThreadLayout {
         }
         is_thread
     }
+}
+
+/// The roundest length that wastes little: a third of the row, or a few ranks of a short one.
+fn padded_row(x: u32) -> u32 {
+    let wastes_little = |padded: &u32| padded - x <= if *padded <= 16 { x / 3 + 4 } else { x / 3 };
+    [32, 16, 8, 4]
+        .map(|multiple| x.next_multiple_of(multiple))
+        .into_iter()
+        .find(wastes_little)
+        .filter(|_| x > 4)
+        .unwrap_or(x)
 }
