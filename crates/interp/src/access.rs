@@ -115,9 +115,19 @@ impl Executor<'_, '_> {
         if kind == AccessKind::Store {
             self.registers.marks.store(moved, step.lanes, undefined);
         }
+        let window = |space| if space == Space::Shared { spaces.shared.start } else { 0 };
         let (element, bytes) = (moved[0].ty, moved[0].ty.bytes() * moved.len() as u32);
-        let mut access =
-            WarpAccess { step, kind, space: named, element, bytes, addresses: *addresses, values, undefined };
+        let mut access = WarpAccess {
+            step,
+            kind,
+            space: named,
+            element,
+            bytes,
+            addresses: *addresses,
+            window: window(named),
+            values,
+            undefined,
+        };
         if named != Space::Generic {
             observer.access(&mut access);
             *addresses = access.addresses;
@@ -129,7 +139,7 @@ impl Executor<'_, '_> {
             let lanes = pending & mask_where(|lane| spaces.classify(addresses[lane]) == space);
             let start = |lane: usize| spaces.window(space, first_rank + lane as u32).map_or(0, |window| window.start);
             lanes_of(lanes).for_each(|lane| access.addresses[lane] = addresses[lane].wrapping_sub(start(lane)));
-            (access.step, access.space) = (Step { lanes, ..step }, space);
+            (access.step, access.space, access.window) = (Step { lanes, ..step }, space, window(space));
             observer.access(&mut access);
             lanes_of(lanes).for_each(|lane| addresses[lane] = access.addresses[lane].wrapping_add(start(lane)));
             (pending, allowed) = (pending & !lanes, allowed | access.step.lanes);

@@ -71,7 +71,7 @@ impl Block {
 
         let used = u64::from(program.dynamic_shared_offset) + u64::from(launch.dynamic_shared_bytes);
         let bytes = used.next_multiple_of(GRANULE_BYTES);
-        let span = bytes.max(SHARED_WINDOW_BYTES);
+        let span = bytes + SHARED_WINDOW_BYTES;
         let shared = Window { start: self.shared.reserve(span), bytes, span };
         self.spaces = Spaces { shared, private, params, constants: launch.constants.clone() };
         context.tell(|observer| observer.start_block(index));

@@ -33,8 +33,8 @@ impl Exchange {
     }
 
     /// Carries out each operation whose members, as far as they are `awaited`, are all there. Returns the lanes that
-    /// have their result, and calls `completed` with each team of them.
-    pub fn complete(&mut self, awaited: Mask, mut completed: impl FnMut(Op, Mask)) -> Mask {
+    /// have their result, and calls `completed` with each team of them and its members.
+    pub fn complete(&mut self, awaited: Mask, mut completed: impl FnMut(Op, Mask, Mask)) -> Mask {
         let (mut pending, mut done) = (self.waiting, 0);
         while let Some(leader) = lanes_of(pending).next() {
             let (op, members) = (self.ops[leader], self.operands[0][leader]);
@@ -43,7 +43,7 @@ impl Exchange {
             pending &= !team;
             if members & awaited & !present == 0 {
                 self.carry_out(op, team, members, present);
-                completed(op, team);
+                completed(op, team, members);
                 done |= team;
             }
         }

@@ -279,11 +279,17 @@ impl Executor<'_, '_> {
             let thread = coordinates(self.mark(lane).into(), launch.block);
             let args =
                 std::array::from_fn(|index| instr.args.get(index).map_or(0, |&arg| self.registers.get(arg, lane)));
+            let step = Step { lanes: 1 << lane, ..self.here() };
+            // Once memory is free, another host thread may be given it.
+            if service == Service::Free {
+                self.context.tell(|observer| observer.service(step, service, args[0], 0));
+            }
             // SAFETY: the caller of `run` answers for the kernel's pointers.
             let result = unsafe { launch.services.call(service, args, self.context.progress.block, thread) }?;
             self.set_results(instr, lane, result);
-            let step = Step { lanes: 1 << lane, ..self.here() };
-            self.context.tell(|observer| observer.service(step, service, args[0], result));
+            if service != Service::Free {
+                self.context.tell(|observer| observer.service(step, service, args[0], result));
+            }
         }
         Ok(())
     }

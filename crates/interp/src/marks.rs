@@ -85,6 +85,7 @@ impl Marks {
         for lane in lanes_of(undefined.lanes) {
             undefined.bytes[lane] = values.iter().rev().fold(0, |later, &value| {
                 let mark = self.get(value, lane);
+                undefined.origin = if mark.bits != 0 { mark.origin } else { undefined.origin };
                 let bytes = if mark.used_at.is_none() { mark.bits.to_le_bytes() } else { [0; 8] };
                 let width = value.ty.bytes() as usize;
                 bytes[..width].iter().rev().fold(later, |later, &byte| later << 1 | u64::from(byte == 0xff))

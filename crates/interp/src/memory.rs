@@ -8,7 +8,7 @@ use warploom_ir::{Space, Type};
 use crate::FaultKind;
 use crate::registers::{LANES, Mask, lanes_of};
 
-/// A generic address counts as shared if it lies this close to the start of shared memory.
+/// A generic address counts as shared if it lies this close to the end of shared memory.
 pub const SHARED_WINDOW_BYTES: u64 = 256 << 10;
 
 /// Aligned memory that is only reached through its address. Pages that are never touched cost nothing.

@@ -36,6 +36,8 @@ pub struct WarpAccess<'a> {
     pub bytes: u32,
     /// In the terms of the space. They may be out of bounds or misaligned, and the observer may change them.
     pub addresses: [u64; LANES],
+    /// The host address at which shared memory starts, or 0 for another space.
+    pub window: u64,
     /// What a store writes: each value, for each lane.
     pub values: &'a [[u64; LANES]],
     /// The bytes that hold no defined value. The observer names them for a load, and is told them for a store.
@@ -77,7 +79,8 @@ pub trait Observer {
     /// The barrier lets its threads go on.
     fn release(&mut self, barrier: u32) {}
 
-    /// The lanes have completed a warp operation together, be it a sync, a shuffle or a vote.
+    /// The lanes have completed a warp operation together, be it a sync, a shuffle or a vote. Members that have
+    /// exited count among them.
     fn exchange(&mut self, step: Step, op: Op) {}
 
     fn branch(&mut self, step: Step, taken: Mask) {}
@@ -89,7 +92,7 @@ pub trait Observer {
 
     fn arithmetic(&mut self, step: Step, op: Op, result: Type) {}
 
-    /// Comes after one lane's call, with its first argument.
+    /// One lane's call, with its first argument. It comes before a `free`, and after any other.
     fn service(&mut self, step: Step, service: Service, argument: u64, result: u64) {}
 
     /// An undefined value has had an effect. The site is where the lanes first computed with it.

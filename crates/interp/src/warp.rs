@@ -257,9 +257,9 @@ impl Warp {
         for group in self.groups.iter().filter(|group| group.state == State::AtExchange) {
             exchange.join(instr_at(program, group.at), &frames.registers(group.at.frame, program), group.lanes);
         }
-        let done = exchange.complete(awaited, |op, team| {
+        let done = exchange.complete(awaited, |op, team, members| {
             let group = self.groups.iter().find(|group| group.lanes & team != 0).expect("a team's lanes are waiting");
-            context.tell(|observer| observer.exchange(self.step(group.at, team), op));
+            context.tell(|observer| observer.exchange(self.step(group.at, team | members & !self.alive), op));
         });
         for Group { lanes, at, state } in std::mem::take(&mut self.groups) {
             if lanes & !done != 0 {

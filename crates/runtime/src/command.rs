@@ -62,6 +62,8 @@ pub struct Binding {
 pub enum BindingKind {
     /// A buffer, which may be part of another, or lie in the program's own memory.
     Buffer { is_read_only: bool },
+    /// An image, whose texels may lie in the program's own memory.
+    Image { texels: Address },
     /// A part of the dynamic shared memory.
     Shared,
 }

@@ -151,8 +151,12 @@ impl Kernel {
                 Value::Bytes(_) => return None,
                 Value::Local(size) => (*size as u64, BindingKind::Shared),
                 Value::Memory(memory) => {
-                    let buffer = memory.upgrade().filter(|memory| memory.image.is_none())?;
-                    (buffer.storage.size, BindingKind::Buffer { is_read_only: buffer.has(CL_MEM_READ_ONLY) })
+                    let memory = memory.upgrade()?;
+                    let kind = match memory.image {
+                        Some(_) => BindingKind::Image { texels: memory.storage.address },
+                        None => BindingKind::Buffer { is_read_only: memory.has(CL_MEM_READ_ONLY) },
+                    };
+                    (memory.storage.size, kind)
                 }
             };
             Some(Binding { index, name: self.signature.arguments[index].name.clone(), bytes, kind })
