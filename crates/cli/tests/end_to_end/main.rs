@@ -11,3 +11,4 @@ mod opencl_api;
 mod opencl_c;
 mod programs;
 mod running;
+mod vectoriser;

@@ -10,7 +10,7 @@ use crate::{first, parse};
 
 const MARKER: &str = "\n; expected\n";
 
-fn check_folder(name: &str, pass: fn(&Module) -> Function) {
+fn check_folder(name: &str, pass: impl Fn(&Module) -> Function) {
     for entry in fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/ir").join(name)).unwrap() {
         let path = entry.unwrap().path();
         let text = fs::read_to_string(&path).unwrap().replace("\r\n", "\n");
@@ -32,12 +32,42 @@ fn inline() {
     check_folder("inline", |module| passes::inline(module, first()));
 }
 
+fn after(module: &Module, passes: &[fn(&mut Function)]) -> Function {
+    let mut func = module.functions[first()].clone();
+    passes.iter().for_each(|pass| pass(&mut func));
+    func
+}
+
 #[test]
 fn promote() {
-    check_folder("promote", |module| {
-        let mut func = module.functions[first()].clone();
-        passes::promote(&mut func);
-        func
+    check_folder("promote", |module| after(module, &[passes::promote]));
+}
+
+#[test]
+fn simplify() {
+    check_folder("simplify", |module| after(module, &[passes::simplify]));
+}
+
+#[test]
+fn spaces() {
+    check_folder("spaces", |module| after(module, &[passes::infer_spaces, passes::simplify]));
+}
+
+#[test]
+fn loop_form() {
+    check_folder("loop_form", |module| after(module, &[passes::canonicalise_loops, passes::close_loops]));
+}
+
+#[test]
+fn unroll() {
+    let unroll = |func: &mut Function| assert!(passes::unroll_short_loops(func));
+    check_folder("unroll", move |module| after(module, &[passes::canonicalise_loops, unroll, passes::simplify]));
+}
+
+#[test]
+fn merge_accesses() {
+    check_folder("merge_accesses", |module| {
+        after(module, &[|func| passes::merge_accesses(func, |_, _| true), passes::simplify])
     });
 }
 

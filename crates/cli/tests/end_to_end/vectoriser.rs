@@ -1,0 +1,82 @@
+//! What `--explain` says of common kernels, which is also what decides their speed.
+
+use crate::harness::{Run, Sandbox, assert_contains};
+
+/// Launches `kernel(a, b, c, 64)` on zeroed buffers, and returns the explanation.
+fn explain(kernel: &str, block: &str) -> String {
+    let main = format!(
+        "int main() {{
+           float* p;
+           cudaMalloc(&p, 3 << 20);
+           cudaMemset(p, 0, 3 << 20);
+           kernel<<<4, dim3({block})>>>(p, p + (1 << 18), p + (2 << 18), 64);
+           return cudaDeviceSynchronize();
+         }}"
+    );
+    let source = format!("__global__ void kernel(float* a, float* b, float* c, int n) {{\n{kernel}\n}}\n{main}");
+    let outcome = Sandbox::with(&[("main.cu", &source)]).warploom("run --explain main.cu").outcome();
+    assert_eq!(outcome.status, Some(0), "{outcome}");
+    outcome.stderr
+}
+
+#[track_caller]
+fn assert_only_vectors(explanation: &str) {
+    assert_contains(explanation, "compiled, gang width");
+    assert!(explanation.lines().count() == 1 && !explanation.ends_with("width 1\n"), "{explanation}");
+}
+
+#[test]
+fn the_type_of_an_index_makes_no_gather() {
+    for index in ["int", "unsigned", "size_t", "long"] {
+        let kernel = format!(
+            "{index} i = blockIdx.x * blockDim.x + threadIdx.x;
+             if (i > 0 && i < n - 1) c[i] = a[i - 1] + b[i + 1];"
+        );
+        assert_only_vectors(&explain(&kernel, "96"));
+    }
+}
+
+#[test]
+fn rows_and_columns_from_one_index_make_no_gather() {
+    for width in ["n", "1000"] {
+        let kernel = format!(
+            "int i = blockIdx.x * blockDim.x + threadIdx.x, row = i / {width}, column = i % {width};
+             float sum = 0;
+             for (int k = 0; k < n; k++) sum += a[row * n + k] * b[k * n + column];
+             c[i] = sum;"
+        );
+        assert_only_vectors(&explain(&kernel, "128"));
+    }
+}
+
+#[test]
+fn gangs_run_along_whichever_axis_is_contiguous() {
+    for (row, column, block) in [("y", "x", "16, 16"), ("x", "y", "16, 16"), ("y", "x", "14, 10")] {
+        let kernel = format!(
+            "int row = threadIdx.{row}, column = threadIdx.{column};
+             float sum = 0;
+             for (int k = 0; k < n; k++) sum += a[row * n + k] * b[k * n + column];
+             c[(blockIdx.x * 16 + row) * n + column] = sum;"
+        );
+        assert_only_vectors(&explain(&kernel, block));
+    }
+}
+
+#[test]
+fn a_gather_and_a_scalar_loop_have_their_line_and_cause() {
+    let gather = explain("int i = threadIdx.x;\nc[i] = sqrtf(a[((int*)b)[i]]);", "64");
+    assert_contains(&gather, "main.cu:3: gather: the address depends on data");
+    let sparse = "int *starts = (int*)b, i = threadIdx.x; float sum = 0;
+                  for (int k = starts[i]; k < starts[i + 1]; k++) sum += a[starts[n + k]];
+                  c[i] = sum;";
+    assert_contains(&explain(sparse, "64"), "main.cu:3: scalar loop");
+}
+
+#[test]
+fn recursion_is_compiled_and_a_wait_is_not() {
+    let recursive = "struct F { static __device__ int of(int n) { return n < 2 ? n : of(n - 1) * 3 ^ of(n - 2); } };
+                     c[threadIdx.x] = F::of(threadIdx.x % 9);";
+    assert_contains(&explain(recursive, "32"), "compiled");
+    let wait = "if (threadIdx.x == 1) atomicExch((int*)a, 1);\nwhile (*(volatile int*)a == 0) {}";
+    assert_contains(&explain(wait, "32"), "interpreted, because it waits for another thread in a loop");
+}
