@@ -10,6 +10,7 @@ mod refusal;
 mod regions;
 mod sink;
 mod threads;
+mod waits;
 
 use std::collections::BTreeMap;
 

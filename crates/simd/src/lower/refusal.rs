@@ -1,9 +1,8 @@
 //! Finds what only the interpreter can run.
 
-use cranelift_entity::EntitySet;
-use warploom_ir::loops::Loop;
 use warploom_ir::*;
 
+use super::waits::find_wait;
 use crate::Unsupported;
 use crate::analysis::{Analysis, Gang, Structure};
 
@@ -29,58 +28,6 @@ pub fn check(func: &Function, structure: &Structure) -> Result<(), Unsupported> 
     match find_split_exchange(func, structure) {
         Some(location) => Err(Unsupported::new("the lanes of a warp meet on different paths", location)),
         None => Ok(()),
-    }
-}
-
-/// A read that steers the loop and that only another thread can make come out differently. Compiled code runs a thread
-/// up to its next barrier, so that other thread would never get its turn.
-fn find_wait(func: &Function, structure: &Structure, id: Loop) -> Option<Location> {
-    let blocks = &structure.loops.all[id].blocks;
-    let insts = || blocks.iter().flat_map(|&block| &func.blocks[block].insts).map(|&inst| &func.insts[inst]);
-    if !insts().any(|inst| matches!(inst.op, Op::Atomic(..) | Op::Load(Access { volatile: true, .. }))) {
-        return None;
-    }
-    let params = blocks.iter().flat_map(|&block| &func.blocks[block].params);
-    let inside = set_of(params.chain(insts().flat_map(|inst| &inst.results)).copied());
-
-    let mut pending: Vec<Value> =
-        blocks.iter().flat_map(|&block| func.blocks[block].terminator.operands()).copied().collect();
-    let mut seen = EntitySet::new();
-    while let Some(value) = pending.pop() {
-        if !inside.contains(value) || !seen.insert(value) {
-            continue;
-        }
-        match func.values[value].definition {
-            Definition::Param(block) => {
-                let index = func.blocks[block].params.iter().position(|&param| param == value)?;
-                pending.extend(structure.cfg.param_inputs(func, block, index));
-            }
-            Definition::Result(inst) if is_poll(func, &func.insts[inst], &inside) => {
-                return Some(func.insts[inst].location);
-            }
-            Definition::Result(inst) => pending.extend(&func.insts[inst].args),
-            Definition::Constant(_) => {}
-        }
-    }
-    None
-}
-
-fn is_poll(func: &Function, inst: &InstData, changes: &EntitySet<Value>) -> bool {
-    match inst.op {
-        Op::Load(access) => access.volatile && access.space != Space::Local,
-        // A retry expects the value that it last saw, a probe moves on, and a counter gets somewhere by itself.
-        Op::Atomic(AtomicOp::CompareExchange, ..) => {
-            !changes.contains(inst.args[1])
-                && (!changes.contains(inst.args[0]) || func.as_constant(inst.args[2]).is_some())
-        }
-        Op::Atomic(AtomicOp::Add | AtomicOp::Increment | AtomicOp::Decrement | AtomicOp::FAdd, ..) => {
-            func.as_constant(inst.args[1]) == Some(0)
-        }
-        Op::Atomic(AtomicOp::Exchange, ..) => {
-            !changes.contains(inst.args[0]) || func.as_constant(inst.args[1]).is_some()
-        }
-        Op::Atomic(..) => !changes.contains(inst.args[0]) && !changes.contains(inst.args[1]),
-        _ => false,
     }
 }
 

@@ -1,0 +1,102 @@
+//! Finds loops in which a thread waits for another. Compiled code runs a thread up to its next barrier, so that other
+//! thread would never get its turn.
+
+use cranelift_entity::EntitySet;
+use warploom_ir::loops::Loop;
+use warploom_ir::*;
+
+use crate::analysis::Structure;
+
+/// A loop of more instructions than this does work of its own.
+const LONGEST_SPIN: usize = 48;
+
+struct Body<'a> {
+    func: &'a Function,
+    structure: &'a Structure,
+    id: Loop,
+    /// The values that the loop defines.
+    changing: EntitySet<Value>,
+}
+
+/// The read on which the loop waits, if it does.
+pub fn find_wait(func: &Function, structure: &Structure, id: Loop) -> Option<Location> {
+    let mut body = Body { func, structure, id, changing: EntitySet::new() };
+    let params = body.blocks().flat_map(|block| &func.blocks[block].params);
+    body.changing = set_of(params.chain(body.insts().flat_map(|inst| &inst.results)).copied());
+    if !body.insts().any(|inst| body.is_poll(inst)) {
+        return None;
+    }
+    let (mut poll, mut is_counted) = (None, false);
+    for block in
+        body.blocks().filter(|&block| func.successors(block).any(|target| !structure.loops.contains(id, target)))
+    {
+        for test in func.blocks[block].terminator.operands().iter().flat_map(|&condition| tests_in(func, condition)) {
+            let found = body.poll_behind(test, !structure.is_in_every_round(block));
+            is_counted |= found.is_none() && body.changing.contains(test);
+            poll = poll.or(found);
+        }
+    }
+    // A search that also looks whether another thread has found the answer gets to its end by itself.
+    let touches_data =
+        |inst: &InstData| matches!(inst.op, Op::Load(access) if !access.volatile && access.space != Space::Param);
+    let works = structure.loop_bulk[id].insts > LONGEST_SPIN || body.insts().any(touches_data);
+    poll.filter(|_| !(is_counted && works))
+}
+
+/// The comparisons that a condition combines.
+fn tests_in(func: &Function, condition: Value) -> Vec<Value> {
+    match func.expression(condition) {
+        Some((Op::Binary(BinaryOp::And | BinaryOp::Or), parts)) => parts.to_vec(),
+        _ => vec![condition],
+    }
+}
+
+impl<'a> Body<'a> {
+    fn blocks(&self) -> impl Iterator<Item = Block> + use<'a> {
+        self.structure.loops.all[self.id].blocks.iter().copied()
+    }
+
+    fn insts(&self) -> impl Iterator<Item = &'a InstData> + use<'a> {
+        let func = self.func;
+        self.blocks().flat_map(|block| &func.blocks[block].insts).map(|&inst| &func.insts[inst])
+    }
+
+    /// A poll that the value depends on. Whatever a branch within the loop decides is taken to depend on all of them.
+    fn poll_behind(&self, value: Value, mut depends_on_branches: bool) -> Option<Location> {
+        let func = self.func;
+        let (mut pending, mut seen) = (vec![value], EntitySet::new());
+        let mut conditions = Some(self.blocks().flat_map(|block| func.blocks[block].terminator.operands()));
+        loop {
+            pending.extend(conditions.take_if(|_| depends_on_branches).into_iter().flatten());
+            let value = pending.pop()?;
+            match func.values[value].definition {
+                _ if !self.changing.contains(value) || !seen.insert(value) => {}
+                Definition::Param(block) => {
+                    let index = func.blocks[block].params.iter().position(|&param| param == value)?;
+                    pending.extend(self.structure.cfg.param_inputs(func, block, index));
+                    depends_on_branches |= block != self.structure.loops.all[self.id].header;
+                }
+                Definition::Result(inst) if self.is_poll(&func.insts[inst]) => return Some(func.insts[inst].location),
+                Definition::Result(inst) => pending.extend(&func.insts[inst].args),
+                Definition::Constant(_) => {}
+            }
+        }
+    }
+
+    /// Whether only another thread can make the instruction come out differently.
+    fn is_poll(&self, inst: &InstData) -> bool {
+        let is_fixed = |index: usize| !self.changing.contains(inst.args[index]);
+        let constant = |index: usize| self.func.as_constant(inst.args[index]);
+        match inst.op {
+            Op::Load(access) => access.volatile && access.space != Space::Local,
+            // A retry expects the value that it last saw, a probe moves on, and a counter gets somewhere by itself.
+            Op::Atomic(AtomicOp::CompareExchange, ..) => is_fixed(1) && (is_fixed(0) || constant(2).is_some()),
+            Op::Atomic(AtomicOp::Add | AtomicOp::Increment | AtomicOp::Decrement | AtomicOp::FAdd, ..) => {
+                constant(1) == Some(0)
+            }
+            Op::Atomic(AtomicOp::Exchange, ..) => is_fixed(0) || constant(1).is_some(),
+            Op::Atomic(..) => is_fixed(0) && is_fixed(1),
+            _ => false,
+        }
+    }
+}
