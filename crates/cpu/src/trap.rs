@@ -12,7 +12,7 @@ use std::ptr::{self, null_mut};
 use std::sync::OnceLock;
 
 use libc::{c_int, c_void, siginfo_t};
-use warploom_runtime::Address;
+use warploom_runtime::{Address, pass_signal_on};
 
 use crate::mapping::Guarded;
 use crate::{arch, machine};
@@ -191,7 +191,7 @@ unsafe extern "C" fn handle(signal: c_int, info: *mut siginfo_t, context: *mut c
             attempt.trap.set(trap);
             arch::abandon(registers, *attempt.way_back.get());
         } else if !is_our_interrupt && let Some(index) = SIGNALS.iter().position(|&ours| ours == signal) {
-            pass_on(&handlers.previous[index], signal, info, context);
+            pass_signal_on(&handlers.previous[index], signal, info, context);
         }
     }
 }
@@ -206,35 +206,6 @@ fn classify(info: &siginfo_t, attempt: &Attempt, registers: &libc::ucontext_t) -
         _ if info.si_code == libc::SI_KERNEL => Trap::Access(None),
         // SAFETY: the record of any other fault has an address.
         _ => Trap::Access(Some(unsafe { info.si_addr() } as Address)),
-    }
-}
-
-/// Does what would have happened without our handler.
-///
-/// # Safety
-/// The arguments are those of a signal that is being handled.
-unsafe fn pass_on(previous: &libc::sigaction, signal: c_int, info: *mut siginfo_t, context: *mut c_void) {
-    type Plain = unsafe extern "C" fn(c_int);
-    type WithInfo = unsafe extern "C" fn(c_int, *mut siginfo_t, *mut c_void);
-    // SAFETY: the flag tells the type of the program's handler.
-    unsafe {
-        let is_function = ![libc::SIG_DFL, libc::SIG_IGN].contains(&previous.sa_sigaction);
-        if !is_function {
-            let was_sent = (*info).si_code <= 0;
-            if signal != INTERRUPT && !(was_sent && previous.sa_sigaction == libc::SIG_IGN) {
-                libc::signal(signal, libc::SIG_DFL);
-                libc::raise(signal);
-            }
-            return;
-        }
-        if previous.sa_flags & libc::SA_RESETHAND != 0 {
-            libc::signal(signal, libc::SIG_DFL);
-        }
-        if previous.sa_flags & libc::SA_SIGINFO != 0 {
-            std::mem::transmute::<usize, WithInfo>(previous.sa_sigaction)(signal, info, context);
-        } else {
-            std::mem::transmute::<usize, Plain>(previous.sa_sigaction)(signal);
-        }
     }
 }
 

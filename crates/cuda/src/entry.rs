@@ -1,8 +1,11 @@
 //! The C boundary: how a function that returns a [`Result`] becomes one that returns a `cudaError_t`.
 
 use std::cell::Cell;
+use std::ffi::CStr;
 use std::mem::MaybeUninit;
 use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use warploom_runtime::calls;
 
 use crate::error::*;
 
@@ -28,7 +31,7 @@ macro_rules! entry {
             #[allow(unused_unsafe)]
             unsafe extern "C" fn exported($($parameter: $type),*) -> $crate::error::Status {
                 // SAFETY: the program keeps the rules that CUDA documents for this function.
-                $crate::entry::$caller(|| unsafe { $name($($parameter),*) })
+                $crate::entry::watched(stringify!($name), || $crate::entry::$caller(|| unsafe { $name($($parameter),*) }))
             }
         };
     };
@@ -43,6 +46,17 @@ macro_rules! streamed_entry {
 }
 
 pub(crate) use {entry, streamed_entry};
+
+/// Lets a checker know if the call fails.
+pub fn watched(name: &'static str, call: impl FnOnce() -> Status) -> Status {
+    calls::begin();
+    let status = call();
+    if !matches!(status, cudaSuccess | cudaErrorNotReady) {
+        let text = |text: &'static CStr| text.to_str().unwrap_or_default();
+        calls::failed(|| [name, text(status.name()), text(status.description())]);
+    }
+    status
+}
 
 pub fn call(body: impl FnOnce() -> Result) -> Status {
     match catch_unwind(AssertUnwindSafe(body)).unwrap_or(Err(cudaErrorUnknown)) {

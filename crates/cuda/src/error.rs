@@ -2,6 +2,7 @@
 
 use std::ffi::CStr;
 
+use warploom_runtime::calls::{self, Cause};
 use warploom_runtime::{Error, FaultKind, LaunchError};
 
 pub type Result<T = (), E = Status> = std::result::Result<T, E>;
@@ -40,6 +41,7 @@ impl Status {
 
 impl From<Error> for Status {
     fn from(error: Error) -> Self {
+        calls::explain(|| Cause::from(&error));
         match error {
             Error::OutOfMemory => cudaErrorMemoryAllocation,
             Error::InvalidLaunch(LaunchError::RequiredBlock { .. }) => cudaErrorInvalidConfiguration,
@@ -74,6 +76,12 @@ impl From<FaultKind> for Status {
 /// Fails with `cudaErrorInvalidValue` unless the arguments obey a rule.
 pub fn require(rule: bool) -> Result {
     if rule { Ok(()) } else { Err(cudaErrorInvalidValue) }
+}
+
+/// `cudaErrorInvalidValue`, with its cause for a checker.
+pub fn invalid(cause: impl FnOnce() -> Cause) -> Status {
+    calls::explain(cause);
+    cudaErrorInvalidValue
 }
 
 #[cfg(test)]

@@ -2,6 +2,7 @@
 
 mod listing;
 mod opencl;
+mod tools;
 
 use std::sync::{Arc, LazyLock};
 
@@ -27,6 +28,10 @@ fn devices() -> Result<Devices> {
 }
 
 fn open(settings: &Settings) -> Result<Devices> {
+    // Tools need the CPU, whatever a script has set since the command started.
+    if let Some(tool) = tools::requested() {
+        return warploom_cpu::devices_under(settings, Some(tool));
+    }
     match settings.device {
         DeviceChoice::Cpu => warploom_cpu::devices(settings),
         DeviceChoice::Gpu => warploom_nvidia::devices(settings),

@@ -2,6 +2,7 @@
 
 use opencl_sys::*;
 use warploom_runtime::Error;
+use warploom_runtime::calls::{self, Cause};
 
 pub type Result<T = ()> = std::result::Result<T, cl_int>;
 
@@ -10,7 +11,13 @@ pub fn require(rule: bool, code: cl_int) -> Result {
     if rule { Ok(()) } else { Err(code) }
 }
 
+/// Like [`require`], with the cause for a checker.
+pub fn require_because(rule: bool, code: cl_int, cause: impl FnOnce() -> String) -> Result {
+    require(rule, code).inspect_err(|_| calls::explain(|| Cause::new(cause())))
+}
+
 pub fn code_of(error: Error) -> cl_int {
+    calls::explain(|| Cause::from(&error));
     match error {
         Error::OutOfMemory => CL_MEM_OBJECT_ALLOCATION_FAILURE,
         Error::DependencyFailed => CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST,

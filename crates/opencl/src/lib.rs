@@ -6,6 +6,7 @@
 mod api;
 mod error;
 mod objects;
+mod status;
 
 use std::ffi::{CStr, c_void};
 

@@ -69,6 +69,25 @@ pub enum LaunchError {
     Parameters { given: usize, expected: usize },
 }
 
+impl LaunchError {
+    pub fn remedy(&self) -> Option<&'static str> {
+        Some(match self {
+            Self::Grid { asked, .. } if asked.contains(&0) => {
+                "round the number of blocks up: (n + threads - 1) / threads"
+            }
+            Self::Grid { .. } => "put the large dimension in x, or let each thread loop over several elements",
+            Self::Block { asked, .. } if asked.contains(&0) => "give the block at least one thread in each dimension",
+            Self::Block { .. } | Self::Threads { .. } | Self::KernelThreads { .. } => {
+                "use more blocks of fewer threads; the order is <<<blocks, threads>>>"
+            }
+            Self::SharedMemory { .. } => {
+                "use less, or raise cudaFuncAttributeMaxDynamicSharedMemorySize for the kernel"
+            }
+            Self::RequiredBlock { .. } | Self::Parameters { .. } => return None,
+        })
+    }
+}
+
 /// What ended a kernel early.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("kernel `{kernel}` failed: {cause}")]

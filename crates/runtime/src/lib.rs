@@ -3,6 +3,7 @@
 //! An API drives a [`Device`] without knowing which kind it is, and a device serves without knowing which API
 //! asks. Errors are therefore this crate's own [`Error`]; each API turns them into its codes.
 
+pub mod calls;
 mod clock;
 mod command;
 mod device;
@@ -11,8 +12,10 @@ mod event;
 mod info;
 mod memory;
 mod module;
+pub mod occupancy;
 mod out_of_order;
 pub mod settings;
+mod signal;
 mod stream;
 
 pub use clock::{now, uncounted};
@@ -25,4 +28,5 @@ pub use memory::{ALLOCATION_ALIGNMENT, Address, Allocation, AllocationTable, Mem
 pub use module::{Kernel, KernelInfo, Module, ModuleSource, Parameter, Variable, display_name};
 pub use out_of_order::OutOfOrderStream;
 pub use settings::Settings;
+pub use signal::pass_signal_on;
 pub use stream::{Stream, StreamKind};

@@ -5,6 +5,7 @@ use std::ffi::{c_char, c_void};
 use std::sync::Arc;
 
 use opencl_sys::*;
+use warploom_runtime::calls::{self, Cause};
 use warploom_toolchain::opencl::{self as compiler, Binary, BuildError, Built, Header, Options, Stage};
 
 use super::arguments::{In, Notify, UserData, objects};
@@ -72,6 +73,7 @@ impl Request {
                 if let BuildError::Toolchain(cause) = &error {
                     context.complain(cause);
                 }
+                calls::explain(|| Cause::new(format!("the program has errors\n{error}")));
                 Outcome { binary: Err(self.failure()), log: error.to_string() }
             }
             Err(error) => Outcome { binary: Err(self.invalid_options()), log: format!("{error}\n") },

@@ -1,5 +1,6 @@
 //! The table through which the loader calls the driver, and the functions that it asks for by name.
 
+use std::any::type_name_of_val;
 use std::ffi::{c_char, c_void};
 use std::sync::Arc;
 use std::{mem, ptr};
@@ -23,7 +24,23 @@ use crate::objects::program::Program;
 use crate::objects::queue::Queue;
 use crate::objects::sampler::Sampler;
 
-pub static TABLE: cl_icd_dispatch = cl_icd_dispatch {
+macro_rules! table {
+    ($($call:ident: $shape:ident($function:expr),)*) => {
+        pub static TABLE: cl_icd_dispatch = cl_icd_dispatch {
+            $($call: $shape($function),)*
+            // SAFETY: the rest is for Direct3D and later versions, and null is a valid value for each.
+            ..unsafe { mem::zeroed() }
+        };
+
+        /// The name of the call that the function with this type name serves.
+        pub fn call_served_by(function: &str) -> &'static str {
+            let calls = [$((type_name_of_val(&$function), stringify!($call))),*];
+            calls.iter().find(|(name, _)| *name == function).map_or("an extension's function", |(_, call)| call)
+        }
+    };
+}
+
+table! {
     // Platform and devices.
     clGetPlatformIDs: status(platform::get_ids),
     clGetPlatformInfo: query(platform::get_info),
@@ -168,9 +185,7 @@ pub static TABLE: cl_icd_dispatch = cl_icd_dispatch {
     clCreateEventFromEGLSyncKHR: creates(unsupported::from_egl_sync),
     clEnqueueAcquireEGLObjectsKHR: enqueues(unsupported::exchange_with_graphics),
     clEnqueueReleaseEGLObjectsKHR: enqueues(unsupported::exchange_with_graphics),
-    // SAFETY: the rest is for Direct3D and later versions, and null is a valid value for each.
-    ..unsafe { mem::zeroed() }
-};
+}
 
 const SUGGEST_LOCAL_SIZE: clGetKernelSuggestedLocalWorkSize_t = status(launch::suggest_local_size);
 const SET_ADDRESS_ARGUMENT: clSetKernelArgDevicePointerEXT_t = status(kernel::set_address_argument);

@@ -4,12 +4,14 @@
 //! that handles those parameters, converts the others with [`FromC`], and stops panics. The compiler checks the
 //! outcome against the C signature in the dispatch table.
 
+use std::any::type_name;
 use std::ffi::c_void;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::{mem, ptr};
 
 use opencl_sys::*;
+use warploom_runtime::calls;
 
 use super::arguments::{FromC, In, Out};
 use super::event::wait_list;
@@ -81,18 +83,39 @@ impl Fallback for *mut c_void {
     const FALLBACK: Self = ptr::null_mut();
 }
 
-fn guarded<T>(call: impl FnOnce() -> Result<T>) -> Result<T> {
-    catch_unwind(AssertUnwindSafe(call)).unwrap_or(Err(CL_OUT_OF_HOST_MEMORY))
+/// `function` is the type name of what serves the call.
+fn guarded<T>(function: &str, call: impl FnOnce() -> Result<T>) -> Result<T> {
+    calls::begin();
+    catch_unwind(AssertUnwindSafe(call)).unwrap_or(Err(CL_OUT_OF_HOST_MEMORY)).inspect_err(|&code| fail(function, code))
 }
 
-fn status_of(call: impl FnOnce() -> Result) -> cl_int {
-    guarded(call).err().unwrap_or(CL_SUCCESS)
+/// Lets a checker know.
+fn fail(function: &str, code: cl_int) {
+    // That is how a program asks whether there is a GPU.
+    if code != CL_DEVICE_NOT_FOUND {
+        calls::failed(|| {
+            let [status, meaning] = crate::status::describe(code);
+            [super::dispatch::call_served_by(function), status, meaning]
+        });
+    }
+}
+
+fn status_of(function: &str, call: impl FnOnce() -> Result) -> cl_int {
+    guarded(function, call).err().unwrap_or(CL_SUCCESS)
 }
 
 /// # Safety
 /// `errcode_ret` is null or writable.
-unsafe fn pointer_of<T: Created>(errcode_ret: *mut cl_int, call: impl FnOnce() -> Result<T>) -> *mut c_void {
-    let (pointer, code) = guarded(|| call().map(T::into_c)).unwrap_or_else(|code| (ptr::null_mut(), code));
+unsafe fn pointer_of<T: Created>(
+    function: &str,
+    errcode_ret: *mut cl_int,
+    call: impl FnOnce() -> Result<T>,
+) -> *mut c_void {
+    let created = guarded(function, || call().map(T::into_c));
+    if let Ok((_, code @ ..CL_SUCCESS)) = created {
+        fail(function, code);
+    }
+    let (pointer, code) = created.unwrap_or_else(|code| (ptr::null_mut(), code));
     // SAFETY: the caller's promise.
     unsafe { Out::new(errcode_ret) }.set(code);
     pointer
@@ -158,25 +181,31 @@ macro_rules! entry {
 /// Implements every shape for the given arguments, and for each shorter list.
 macro_rules! entries {
     ($($name:ident $Rust:ident $C:ident),*) => {
-        entry!([$($name $Rust $C)*] Status<> Fn() -> () as fn(..) -> cl_int = |call| status_of(call));
+        entry!([$($name $Rust $C)*] Status<> Fn() -> () as fn(..) -> cl_int = |call| {
+            status_of(type_name::<F>(), call)
+        });
         entry!([$($name $Rust $C)*] Value<T: Fallback> Fn() -> T as fn(..) -> T = |call| {
-            guarded(call).unwrap_or(T::FALLBACK)
+            guarded(type_name::<F>(), call).unwrap_or(T::FALLBACK)
         });
         entry!([$($name $Rust $C)*] Creates<T: Created> Fn() -> T
-            as fn(.., errcode_ret: *mut cl_int) -> *mut c_void = |call| pointer_of(errcode_ret, call));
+            as fn(.., errcode_ret: *mut cl_int) -> *mut c_void = |call| pointer_of(type_name::<F>(), errcode_ret, call));
         entry!([$($name $Rust $C)*] Query<> Fn() -> Info
             as fn(.., capacity: usize, value: *mut c_void, size_ret: *mut usize) -> cl_int = |call| {
-            status_of(|| call()?.deliver(capacity, Out::new(value.cast()), Out::new(size_ret)))
+            status_of(type_name::<F>(), || call()?.deliver(capacity, Out::new(value.cast()), Out::new(size_ret)))
         });
         entry!([$($name $Rust $C)*] Enqueues<> Fn(queue: &Arc<Queue>) -> Command
             as fn(queue: cl_command_queue, .., count: cl_uint, events: *const cl_event, event: *mut cl_event) -> cl_int
-            = |call| status_of(|| Enqueue(queue, count, events, event).run(|queue| Ok((call(queue)?, ())))));
+            = |call| status_of(type_name::<F>(), || {
+                Enqueue(queue, count, events, event).run(|queue| Ok((call(queue)?, ())))
+            }));
         entry!([$($name $Rust $C)*] Maps<> Fn(queue: &Arc<Queue>) -> (Command, *mut c_void)
             as fn(
                 queue: cl_command_queue, ..,
                 count: cl_uint, events: *const cl_event, event: *mut cl_event, errcode_ret: *mut cl_int
             ) -> *mut c_void
-            = |call| pointer_of(errcode_ret, || Ok((Enqueue(queue, count, events, event).run(call)?, CL_SUCCESS))));
+            = |call| pointer_of(type_name::<F>(), errcode_ret, || {
+                Ok((Enqueue(queue, count, events, event).run(call)?, CL_SUCCESS))
+            }));
         entries!(@shorter $($name $Rust $C),*);
     };
     (@shorter) => {};

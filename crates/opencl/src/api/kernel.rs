@@ -9,7 +9,7 @@ use warploom_toolchain::opencl::{Argument, ArgumentKind, ImageAccess, ImageKind,
 
 use super::arguments::{In, Out};
 use super::info::deliver_new;
-use crate::error::{Result, require};
+use crate::error::{Result, require, require_because};
 use crate::objects::handle::{self, Object};
 use crate::objects::kernel::{Kernel, Value};
 use crate::objects::memory::Memory;
@@ -36,9 +36,11 @@ pub fn argument(kernel: &Kernel, index: cl_uint) -> Result<&Argument> {
 }
 
 pub fn set_argument(kernel: Arc<Kernel>, index: cl_uint, size: usize, value: In<c_void>) -> Result {
-    let kind = argument(&kernel, index)?.kind;
-    let is_local = kind == ArgumentKind::LocalPointer;
-    require(if is_local { size > 0 } else { size == kernel.argument_bytes(index as usize) }, CL_INVALID_ARG_SIZE)?;
+    let &Argument { kind, ref name, .. } = argument(&kernel, index)?;
+    let expected = if kind == ArgumentKind::LocalPointer { size.max(1) } else { kernel.argument_bytes(index as usize) };
+    require_because(size == expected, CL_INVALID_ARG_SIZE, || {
+        format!("argument {index} (`{name}`) of `{}` needs a size of {expected}, not {size}", kernel.signature.name)
+    })?;
     let handle = || value.cast::<*mut c_void>().read().ok_or(CL_INVALID_ARG_VALUE);
     let value = match kind {
         ArgumentKind::Value => Value::Bytes(value.cast::<u8>().slice(size).ok_or(CL_INVALID_ARG_VALUE)?.into()),

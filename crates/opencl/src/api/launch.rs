@@ -4,7 +4,10 @@ use std::ffi::c_void;
 use std::sync::Arc;
 
 use opencl_sys::*;
+use warploom_report::channel::Channel;
+use warploom_runtime::calls::{self, Cause};
 use warploom_runtime::{self as runtime, Launch};
+use warploom_toolchain::opencl::SOURCE_NAME;
 
 use super::arguments::{In, Out, objects};
 use super::transfer::range;
@@ -132,6 +135,9 @@ impl<'a> Checker<'a> {
         if global.contains(&0) {
             return Ok(Command::empty(kind));
         }
+        if let Some((channel, source)) = Channel::get().zip(self.kernel.program.source()) {
+            channel.program(&self.kernel.signature.name, SOURCE_NAME, source);
+        }
         let (first, last) = match local.or(self.kernel.required_local()) {
             Some(local) => self.check_local(global, local).map(|()| (None, Part { offset, global, local }))?,
             None => {
@@ -146,7 +152,20 @@ impl<'a> Checker<'a> {
 }
 
 fn refuse(kernel: &Kernel, code: cl_int, cause: &str) -> cl_int {
-    kernel.program.context.complain(format_args!("kernel `{}` was not launched: {cause}", kernel.signature.name));
+    let remedy = match code {
+        CL_INVALID_KERNEL_ARGS => Some("give every argument a live value with `clSetKernelArg` before the launch"),
+        CL_INVALID_WORK_GROUP_SIZE | CL_INVALID_WORK_ITEM_SIZE => {
+            Some("choose a local size within the limits and round the global size up to a multiple, or pass NULL")
+        }
+        _ => None,
+    };
+    let (context, name) = (&kernel.program.context, &kernel.signature.name);
+    let line = format!("kernel `{name}` was not launched: {cause}");
+    if calls::refuse_launch(name, Cause { remedy, ..Cause::new(cause) }) {
+        context.notify(line);
+    } else {
+        context.complain(line);
+    }
     code
 }
 

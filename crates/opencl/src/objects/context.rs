@@ -60,6 +60,11 @@ impl Context {
     /// Tells the user of a failure that the program may never look for.
     pub fn complain(&self, message: impl Display) {
         runtime::report(&message);
+        self.notify(message);
+    }
+
+    /// Tells only the program's own callback.
+    pub fn notify(&self, message: impl Display) {
         if let Some(listener) = &self.listener {
             listener(&message.to_string());
         }

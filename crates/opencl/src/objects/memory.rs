@@ -14,7 +14,7 @@ use super::destructors::Destructors;
 use super::handle::{Handle, object};
 use super::image::Image;
 use super::region::{self, Extent};
-use crate::error::{Result, require};
+use crate::error::{Result, require_because};
 
 pub struct Memory {
     handle: Handle<Memory>,
@@ -106,7 +106,10 @@ impl Memory {
 
     /// The address of `size` bytes at `offset`, which must lie inside.
     pub fn bytes(&self, offset: u64, size: u64) -> Result<Address> {
-        require(offset.checked_add(size).is_some_and(|end| end <= self.storage.size), CL_INVALID_VALUE)?;
+        let whole = self.storage.size;
+        require_because(offset.checked_add(size).is_some_and(|end| end <= whole), CL_INVALID_VALUE, || {
+            format!("{size} bytes at offset {offset} do not fit in a {whole}-byte buffer")
+        })?;
         Ok(self.storage.address + offset)
     }
 

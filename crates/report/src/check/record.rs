@@ -47,7 +47,7 @@ pub enum Record {
     Finding(Box<Occurrence>),
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Occurrence {
     pub finding: Finding,
     /// For a finding in host code, whose places are still to be found.

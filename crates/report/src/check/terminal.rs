@@ -7,7 +7,7 @@ use std::sync::Arc;
 use annotate_snippets::{AnnotationKind, Element, Group, Level, Renderer, Snippet};
 
 use super::{Entry, Report};
-use crate::{Label, Sources, counted};
+use crate::{Kind, Label, Sources, counted, printable};
 
 /// More would scroll the first, and likeliest, causes out of sight.
 const MOST_SHOWN: usize = 50;
@@ -59,7 +59,7 @@ fn labels(entry: &Entry) -> impl Iterator<Item = (AnnotationKind, &Label)> {
 fn group<'a>(entry: &'a Entry, texts: &'a Texts) -> Group<'a> {
     let finding = &entry.finding;
     let (snippets, unquoted) = quote(entry, texts);
-    let tally = match (&finding.kernel, finding.count) {
+    let tally = match (finding.kernel.as_ref().filter(|_| finding.kind != Kind::InvalidLaunch), finding.count) {
         (Some(kernel), 1) => Some(format!("in kernel `{kernel}`")),
         (Some(kernel), count) => Some(format!("in kernel `{kernel}`, {count} times")),
         (None, count) => (count > 1).then(|| format!("{count} times")),
@@ -76,7 +76,10 @@ fn quote<'a>(entry: &'a Entry, texts: &'a Texts) -> (Vec<Element<'a>>, Vec<Strin
     let (mut files, mut notes) = (Vec::<(&str, Vec<_>)>::new(), Vec::new());
     for (kind, label) in labels(entry) {
         let Some(place) = &label.place else {
-            notes.push(format!("{} (in code without line information)", label.text));
+            notes.push(label.text.clone());
+            notes.extend(
+                (kind == AnnotationKind::Primary).then(|| "to see the line, compile the code with `-g`".into()),
+            );
             continue;
         };
         let Some(span) = texts.get(&*place.file).and_then(|text| span_of_line(text, place.line)) else {
@@ -101,9 +104,4 @@ fn span_of_line(text: &str, line: u32) -> Option<Range<usize>> {
     let code = whole.split_once("//").map(|(code, _)| code).filter(|code| code.matches('"').count() % 2 == 0);
     let code = code.unwrap_or(whole).trim_end();
     Some(start + code.len() - code.trim_start().len()..start + code.len())
-}
-
-/// The renderer lets a message drive the terminal, and names in it are the program's.
-fn printable(text: &str) -> String {
-    text.replace(|character: char| character.is_control() && character != '\n', "\u{fffd}")
 }

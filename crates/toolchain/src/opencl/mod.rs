@@ -23,6 +23,9 @@ pub use image::{ImageDescriptor, ImageFormat, ImageKind, sampler_bits};
 pub use kernel::{Argument, ArgumentKind, ImageAccess, Kernel};
 pub use options::{InvalidOptions, Options, Stage};
 
+/// What logs and line tables call the source string of a program.
+pub const SOURCE_NAME: &str = "program.cl";
+
 /// A successful step's result. The log holds its warnings.
 #[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Built {

@@ -1,0 +1,24 @@
+//! The tool that `warploom check` or `warploom profile` wants in this process.
+
+use std::sync::Arc;
+
+use warploom_report::channel::{Channel, Request};
+use warploom_tools::{Checker, Profiler, Tool, check_process, finish_process};
+
+/// Runs after the exit handlers and destructors of the program, which may still free memory.
+#[used]
+#[unsafe(link_section = ".fini_array")]
+static AT_EXIT: extern "C" fn() = {
+    extern "C" fn finish() {
+        _ = std::panic::catch_unwind(finish_process);
+    }
+    finish
+};
+
+pub fn requested() -> Option<Arc<dyn Tool>> {
+    let channel = Channel::get()?;
+    Some(match &channel.request {
+        Request::Check(selection) => check_process(channel, selection.clone(), |sink| Checker::new(sink)),
+        Request::Profile(options) => Arc::new(Profiler::new(options.clone(), channel)),
+    })
+}

@@ -1,0 +1,86 @@
+//! The program's calls in progress.
+
+use std::ffi::{CStr, OsStr, c_int, c_void};
+use std::os::unix::ffi::OsStrExt;
+use std::path::PathBuf;
+
+use warploom_report::check::{Frame, Stack};
+
+/// Enough to reach the user's code through Warploom and a library such as Thrust.
+const MOST_FRAMES: usize = 48;
+
+/// Addresses of instructions, innermost first. They are cheap to take, and few are ever looked at.
+#[derive(Clone, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Trace(Box<[usize]>);
+
+impl Trace {
+    pub fn of_call() -> Self {
+        // The call itself lies just before the address that it returns to.
+        Self(return_addresses().iter().map(|address| address.saturating_sub(1)).collect())
+    }
+
+    /// For a signal handler: what the signal interrupted, unless that is Warploom's own work.
+    pub fn of_fault() -> Option<Self> {
+        let mut frames = return_addresses().into_iter().skip_while(|&address| is_own(address));
+        // The first is where the handler returns to, and the second is the very instruction.
+        let instruction = frames.nth(1)?;
+        let trace: Box<[_]> =
+            [instruction].into_iter().chain(frames.map(|address| address.saturating_sub(1))).collect();
+        (!trace.iter().copied().any(is_own)).then_some(Self(trace))
+    }
+
+    /// The part outside of Warploom, in terms that another process understands.
+    pub fn stack(&self) -> Stack {
+        let frame = |&address: &usize| {
+            let Object { base, name } = Object::around(address).filter(|_| !is_own(address))?;
+            let path = if name.as_os_str().is_empty() { std::env::current_exe() } else { std::path::absolute(name) };
+            Some(Frame { object: path.ok()?.into(), address: (address - base) as u64 })
+        };
+        self.0.iter().filter_map(frame).collect()
+    }
+}
+
+fn return_addresses() -> Vec<usize> {
+    let mut addresses = [std::ptr::null_mut(); MOST_FRAMES];
+    // SAFETY: the array has room for so many.
+    let count = unsafe { libc::backtrace(addresses.as_mut_ptr(), MOST_FRAMES as c_int) };
+    addresses[..count as usize].iter().map(|address| address.addr()).collect()
+}
+
+fn is_own(address: usize) -> bool {
+    let base = |address| Object::around(address).map(|object| object.base);
+    base(address) == base(is_own as *const () as usize)
+}
+
+/// An executable or a shared library, as it is loaded.
+struct Object {
+    /// What the file's addresses are shifted by.
+    base: usize,
+    /// Empty for the executable.
+    name: PathBuf,
+}
+
+impl Object {
+    fn around(address: usize) -> Option<Self> {
+        type Search = (usize, Option<Object>);
+
+        unsafe extern "C" fn visit(info: *mut libc::dl_phdr_info, _: usize, search: *mut c_void) -> c_int {
+            // SAFETY: the loader describes one of its objects, and passes on the pointer that it was given below.
+            let (info, (address, found), segments, name) = unsafe {
+                let segments = std::slice::from_raw_parts((*info).dlpi_phdr, (*info).dlpi_phnum.into());
+                (&*info, &mut *search.cast::<Search>(), segments, CStr::from_ptr((*info).dlpi_name))
+            };
+            let offset = (*address as u64).wrapping_sub(info.dlpi_addr);
+            if segments.iter().any(|it| it.p_type == libc::PT_LOAD && offset.wrapping_sub(it.p_vaddr) < it.p_memsz) {
+                *found =
+                    Some(Object { base: info.dlpi_addr as usize, name: OsStr::from_bytes(name.to_bytes()).into() });
+            }
+            found.is_some().into()
+        }
+
+        let mut search: Search = (address, None);
+        // SAFETY: `visit` expects this type, and `search` outlives the call.
+        unsafe { libc::dl_iterate_phdr(Some(visit), (&raw mut search).cast()) };
+        search.1
+    }
+}
