@@ -14,6 +14,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use crate::check::Selection;
+use crate::profile::Options;
 
 /// Holds the channel's folder.
 pub const VARIABLE: &str = "WARPLOOM_CHANNEL";
@@ -28,6 +29,7 @@ const PROGRESS_INTERVAL: Duration = Duration::from_millis(100);
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Request {
     Check(Selection),
+    Profile(Options),
 }
 
 #[derive(Debug, PartialEq, Serialize, Deserialize)]

@@ -7,6 +7,7 @@ pub mod channel;
 pub mod check;
 mod finding;
 mod pattern;
+pub mod profile;
 mod sources;
 
 pub use finding::{Finding, Kind, Label, Place};
@@ -16,4 +17,9 @@ pub use sources::Sources;
 /// Such as "1 finding" and "2 findings".
 pub fn counted(count: u64, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// Names and source text are the program's, and must not drive the terminal.
+fn printable(text: &str) -> String {
+    text.replace(|character: char| character.is_control() && character != '\n', "\u{fffd}")
 }

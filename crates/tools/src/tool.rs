@@ -61,6 +61,11 @@ pub trait Watch: Send {
     /// The command runs next.
     fn start(&mut self, command: &Command);
 
+    /// About how many blocks the engine is to show, if not all. It then runs the others at full speed.
+    fn sample(&self) -> Option<u64> {
+        None
+    }
+
     /// Follows `start`. Runs the launch on the engine, or gives `None` to have it run unobserved.
     fn launch(&mut self, code: Code, launch: &Launch, engine: &Engine) -> Option<Result<()>>;
 }

@@ -8,10 +8,12 @@ mod compiled;
 mod control;
 mod interpreted;
 mod observed;
+mod sample;
 mod trial;
 mod watchdog;
 mod workspace;
 
+use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 
@@ -97,16 +99,7 @@ fn choose_and_run(context: &Context, team: &Team, threads: u32, kernel: &CpuKern
     };
 
     let execution = Execution::begin(context, kernel, launch, outcome.is_err())?;
-    let order = if kernel.traits.communicates || kernel.traits.prints { Order::Ascending } else { Order::Any };
-    let blocks = Chunks::new(first_block..launch.blocks(), threads, order);
-    team.spread(blocks.useful_threads(), &|| {
-        execution.on_this_thread(|workspace| match outcome {
-            Ok(code) => compiled::run(&execution, workspace, code, &blocks),
-            Err(reason) => interpreted::run(&execution, workspace, reason, &blocks),
-        });
-    });
-    execution.control.outcome()?;
-    if blocks.is_exhausted() { Ok(()) } else { Err(Error::OutOfMemory) }
+    execution.run_blocks(team, threads, outcome, first_block..launch.blocks())
 }
 
 /// Compiles whatever the launch's size. Who has asked for compiled code by name learns when there is none.
@@ -130,6 +123,26 @@ impl<'a> Execution<'a> {
         let control = Arc::new(Control::new(kernel.name.clone()));
         context.watchdog.map(|watchdog| watchdog.watch(&control)).transpose()?;
         Ok(Self { context, kernel, launch, host, control })
+    }
+
+    /// Runs the blocks on all cores, in the interpreter if there is no code.
+    fn run_blocks(&self, team: &Team, threads: u32, code: &Outcome, blocks: Range<u64>) -> Result<()> {
+        let traits = &self.kernel.traits;
+        let order = if traits.communicates || traits.prints { Order::Ascending } else { Order::Any };
+        let blocks = Chunks::new(blocks, threads, order);
+        self.spread(team, &blocks, &|| {
+            self.on_this_thread(|workspace| match code {
+                Ok(code) => compiled::run(self, workspace, code, &blocks),
+                Err(reason) => interpreted::run(self, workspace, reason, &blocks),
+            });
+        })
+    }
+
+    /// Calls `share` on each thread that can find blocks to run.
+    fn spread(&self, team: &Team, blocks: &Chunks, share: &(impl Fn() + Sync)) -> Result<()> {
+        team.spread(blocks.useful_threads(), share);
+        self.control.outcome()?;
+        if blocks.is_exhausted() { Ok(()) } else { Err(Error::OutOfMemory) }
     }
 
     fn host(&self) -> &Host {
