@@ -7,7 +7,7 @@ use warploom_ir::*;
 
 use crate::analysis::Structure;
 
-/// A loop of more instructions than this does work of its own.
+/// A loop of more instructions than this for each poll does work of its own.
 const LONGEST_SPIN: usize = 48;
 
 struct Body<'a> {
@@ -23,7 +23,8 @@ pub fn find_wait(func: &Function, structure: &Structure, id: Loop) -> Option<Loc
     let mut body = Body { func, structure, id, changing: EntitySet::new() };
     let params = body.blocks().flat_map(|block| &func.blocks[block].params);
     body.changing = set_of(params.chain(body.insts().flat_map(|inst| &inst.results)).copied());
-    if !body.insts().any(|inst| body.is_poll(inst)) {
+    let polls: Vec<Op> = body.insts().filter(|inst| body.is_poll(inst)).map(|inst| inst.op).collect();
+    if polls.is_empty() {
         return None;
     }
     let (mut poll, mut is_counted) = (None, false);
@@ -39,8 +40,8 @@ pub fn find_wait(func: &Function, structure: &Structure, id: Loop) -> Option<Loc
     // A search that also looks whether another thread has found the answer gets to its end by itself.
     let touches_data =
         |inst: &InstData| matches!(inst.op, Op::Load(access) if !access.volatile && access.space != Space::Param);
-    let works = structure.loop_bulk[id].insts > LONGEST_SPIN || body.insts().any(touches_data);
-    poll.filter(|_| !(is_counted && works))
+    let works = structure.loop_bulk[id].insts > LONGEST_SPIN * polls.len() || body.insts().any(touches_data);
+    poll.filter(|_| !(is_counted && works && polls.iter().all(|op| matches!(op, Op::Load(_)))))
 }
 
 /// The comparisons that a condition combines.

@@ -84,7 +84,7 @@ fn operations(function: &Function, inst: &InstData) -> [u8; 2] {
     use BinaryOp::{FAdd, FDiv, FMul, FSub};
     let count = match inst.op {
         Op::Fma | Op::Soft(SoftOp::Fma, _) => 2,
-        Op::Binary(FAdd | FSub | FMul | FDiv) | Op::Unary(UnaryOp::FSqrt) => 1,
+        Op::Binary(FAdd | FSub | FMul | FDiv) | Op::Unary(UnaryOp::FSqrt | UnaryOp::FRsqrt) => 1,
         Op::Soft(SoftOp::Add | SoftOp::Mul | SoftOp::Div | SoftOp::Sqrt, _) => 1,
         _ => return [0, 0],
     };
