@@ -56,7 +56,7 @@ impl Formula {
                 [Add Sub Mul And Or Xor Shl LShr AShr UMin UMax SMin SMax FAdd FSub FMul FDiv FMin FMax],
                 formula!(|a: TY, b: TY| -> TY => eval::binary(OP, TY, a, b)))),
             Op::Unary(op) => specialise!(TY: Type = result, [I32 I64], specialise!(OP: UnaryOp = op,
-                [FNeg FAbs FSqrt FRsqrt Floor RoundToEven],
+                [FNeg FAbs FSqrt Floor RoundToEven],
                 formula!(|a: TY| -> TY => eval::unary(OP, TY, a)))),
             Op::Fma => specialise!(TY: Type = result, [I32 I64],
                 formula!(|a: TY, b: TY, c: TY| -> TY => eval::fma(TY, a, b, c))),

@@ -68,8 +68,6 @@ pub fn unary(op: UnaryOp, ty: Type, a: u64) -> u64 {
         UnaryOp::FNeg => a ^ sign,
         UnaryOp::FAbs => a & !sign,
         UnaryOp::FSqrt => in_float!(ty, a => a.sqrt()),
-        UnaryOp::FRsqrt if ty == Type::I32 => crate::rsqrt::rsqrt(f32::from_bits(a as u32)).bits(),
-        UnaryOp::FRsqrt => (1.0 / f64::from_bits(a).sqrt()).bits(),
         UnaryOp::Floor => in_float!(ty, a => a.floor()),
         UnaryOp::Ceil => in_float!(ty, a => a.ceil()),
         UnaryOp::RoundToZero => in_float!(ty, a => a.trunc()),

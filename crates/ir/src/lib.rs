@@ -13,7 +13,6 @@ pub mod loops;
 mod module;
 mod op;
 pub mod passes;
-pub mod rsqrt;
 mod soft_float;
 mod ssa;
 mod text;

@@ -70,8 +70,6 @@ named! {
         LeadingZeros = "leading_zeros",
         BitReverse = "bit_reverse",
         FNeg = "fneg", FAbs = "fabs", FSqrt = "fsqrt",
-        /// The reciprocal of the square root, within 2 ulp. See [`crate::rsqrt`].
-        FRsqrt = "frsqrt",
         Floor = "floor", Ceil = "ceil", RoundToZero = "round_to_zero", RoundToEven = "round_to_even",
     }
 }

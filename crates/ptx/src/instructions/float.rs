@@ -54,15 +54,19 @@ pub fn divide(site: &Site) -> Outcome {
     }))
 }
 
-/// The `.approx` forms of `rcp` and `sqrt` are computed in full, which is well within their bounds.
+/// The `.approx` forms are computed in full, which is well within their bounds.
 pub fn root_or_reciprocal(site: &Site) -> Outcome {
     let (scalar, finish) = (site.scalar(is_plain_float)?, Finish::take(site));
     let rounding = if site.flag("approx") { Some(Rounding::Nearest) } else { format::rounding(site) };
     let rounding = rounding.ok_or(Failure::Unsupported)?;
-    site.set(finish.apply(site.sources([scalar])?, scalar, |[x]| match site.opcode() {
-        "rcp" => rounded(Op::Binary(BinaryOp::FDiv), SoftOp::Div, rounding, &[x.like(1.0), x]),
-        "sqrt" => rounded(Op::Unary(UnaryOp::FSqrt), SoftOp::Sqrt, rounding, &[x]),
-        _ => x.unary(UnaryOp::FRsqrt),
+    site.set(finish.apply(site.sources([scalar])?, scalar, |[mut x]| {
+        if site.opcode() != "rcp" {
+            x = rounded(Op::Unary(UnaryOp::FSqrt), SoftOp::Sqrt, rounding, &[x]);
+        }
+        if site.opcode() != "sqrt" {
+            x = rounded(Op::Binary(BinaryOp::FDiv), SoftOp::Div, rounding, &[x.like(1.0), x]);
+        }
+        x
     }))
 }
 

@@ -14,10 +14,6 @@ pub fn unary(code: &mut Code, op: UnaryOp, a: Val) -> Val {
             let a = float(code);
             return code.pure(a.ty, format!("fneg {a}"));
         }
-        UnaryOp::FRsqrt => {
-            let a = float(code);
-            return if a.ty.bits() == 32 { reciprocal_root(code, a) } else { divide_by_root(code, a) };
-        }
         UnaryOp::FAbs => "fabs",
         UnaryOp::FSqrt => "sqrt",
         UnaryOp::Floor => "floor",
@@ -28,61 +24,6 @@ pub fn unary(code: &mut Code, op: UnaryOp, a: Val) -> Val {
     };
     let a = float(code);
     code.intrinsic(name, &[a])
-}
-
-/// The steps of [`rsqrt::rsqrt`].
-fn reciprocal_root(code: &mut Code, x: Val) -> Val {
-    let bits = code.as_int(x);
-    let (half, start) = (code.binary_with("lshr", bits, 1), code.constant(bits.ty, rsqrt::GUESS.into()));
-    let guess = code.binary("sub", start, half);
-    let guess = code.as_float(guess);
-    let [slope, offset, one, second, first] =
-        [rsqrt::SLOPE, rsqrt::OFFSET, 1.0, 0.375, 0.5].map(|value| float_constant(code, x.ty, value.into()));
-    let product = code.binary("fmul", x, guess);
-    let square = code.binary("fmul", product, guess);
-    let factor = fma(code, [square, slope, offset]);
-    let y = code.binary("fmul", guess, factor);
-    let product = code.binary("fmul", x, y);
-    let negated = unary(code, UnaryOp::FNeg, product);
-    let error = fma(code, [negated, y, one]);
-    let (scaled, series) = (code.binary("fmul", y, error), fma(code, [error, second, first]));
-    let quick = fma(code, [scaled, series, y]);
-
-    // Shifted so that one signed comparison, the only kind that AVX2 has, tests both ends of the range.
-    let defined = code.pure(bits.ty, format!("freeze {bits}"));
-    let shifted = code.binary_with("add", defined, i64::from(i32::MIN) - i64::from(rsqrt::ORDINARY.start));
-    let limit = i64::from(i32::MIN) + rsqrt::ORDINARY.len() as i64;
-    let (result, rare, done) = (code.var_with(quick), code.label(), code.label());
-    let all_ordinary = all_below(code, shifted, limit);
-    code.expect(all_ordinary, rare);
-    code.jump(done);
-    code.place(rare);
-    let (is_ordinary, slow) = (code.compare_with("icmp slt", shifted, limit), divide_by_root(code, x));
-    let mixed = code.select(is_ordinary, quick, slow);
-    code.set(result, mixed);
-    code.place(done);
-    code.get(result)
-}
-
-/// Folds the vector down to a register's worth before it compares.
-fn all_below(code: &mut Code, mut values: Val, limit: i64) -> Val {
-    while values.ty.lanes > code.register_lanes {
-        let half = values.ty.lanes / 2;
-        let halves = [0..half, half..2 * half].map(|lanes| code.slice(values, lanes));
-        values = code.intrinsic("smax", &halves);
-    }
-    let beyond = code.compare_with("icmp sge", values, limit);
-    let bits = code.bitcast(beyond, Ty::int(values.ty.lanes));
-    code.compare_with("icmp eq", bits, 0)
-}
-
-fn divide_by_root(code: &mut Code, x: Val) -> Val {
-    let (one, root) = (float_constant(code, x.ty, 1.0), code.intrinsic("sqrt", &[x]));
-    code.binary("fdiv", one, root)
-}
-
-fn float_constant(code: &mut Code, ty: Ty, value: f64) -> Val {
-    code.constant(ty, if ty.bits() == 32 { (value as f32).to_bits().into() } else { value.to_bits() as i64 })
 }
 
 pub fn binary(code: &mut Code, op: BinaryOp, a: Val, b: Val) -> Val {
@@ -222,10 +163,12 @@ pub fn convert(code: &mut Code, conversion: Conversion, a: Val, to: Type) -> Val
 
 /// LLVM's own saturating conversion takes vectors apart.
 fn saturate(code: &mut Code, a: Val, to: Ty, signed: bool) -> Val {
+    let bound = |code: &mut Code, value: f64| {
+        code.constant(a.ty, if a.ty.bits() == 32 { (value as f32).to_bits().into() } else { value.to_bits() as i64 })
+    };
     let magnitude_bits = to.bits() - u32::from(signed);
     let limit = 2f64.powi(magnitude_bits as i32);
-    let (floor, ceiling) =
-        (float_constant(code, a.ty, if signed { -limit } else { 0.0 }), float_constant(code, a.ty, limit));
+    let (floor, ceiling) = (bound(code, if signed { -limit } else { 0.0 }), bound(code, limit));
     let above_floor = code.compare("fcmp ogt", a, floor);
     let raised = code.select(above_floor, a, floor);
     let converted = code.cast(if signed { "fptosi" } else { "fptoui" }, raised, to);

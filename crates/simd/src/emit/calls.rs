@@ -16,7 +16,7 @@ use crate::plan::Tier;
 const RESULT_BYTES: i64 = 8;
 
 pub fn emit_callee(text: ModuleText, program: &Program, id: FuncId, callee: &Callee, target: Target) -> ModuleText {
-    let (mut code, func) = (Code::new(text, target), &callee.func);
+    let (mut code, func) = (Code::new(text, target.has_mask_registers()), &callee.func);
     let mut frame = Frame::new(&mut code, program);
     let types = [Ty::POINTER, Ty::I32, Ty::I32, Ty::I32].into_iter();
     let types: Vec<Ty> = types.chain(func.params().iter().map(|&param| Ty::int(func.ty(param).bits()))).collect();

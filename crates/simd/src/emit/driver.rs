@@ -49,7 +49,8 @@ struct Driver<'a> {
 
 pub fn emit(program: &Program, plans: &[RegionPlan], target: Target) -> String {
     let add_callee = |text, (&id, callee)| calls::emit_callee(text, program, id, callee, target);
-    let mut code = Code::new(program.callees.iter().fold(ModuleText::default(), add_callee), target);
+    let mut code =
+        Code::new(program.callees.iter().fold(ModuleText::default(), add_callee), target.has_mask_registers());
     let frame = Frame::new(&mut code, program);
     let is_set = program.schedule == Schedule::Scattered;
     let next = code.var(Ty::int(if is_set { (plans.len() as u32).next_multiple_of(64) } else { 32 }));

@@ -11,8 +11,6 @@ use std::fmt::{self, Display};
 
 use rustc_hash::FxHashMap;
 
-use crate::Target;
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Element {
     Int(u32),
@@ -155,8 +153,6 @@ pub struct Code {
     /// The two halves of each vector that was put together from them.
     halves: FxHashMap<u32, [Val; 2]>,
     splits_masks: bool,
-    /// How many 32-bit lanes a vector register holds.
-    pub register_lanes: u32,
     allocas: Vec<String>,
     module: ModuleText,
 }
@@ -170,13 +166,8 @@ pub struct ModuleText {
 }
 
 impl Code {
-    pub fn new(module: ModuleText, target: Target) -> Code {
-        let mut code = Code {
-            module,
-            splits_masks: target.has_mask_registers(),
-            register_lanes: target.register_lanes(),
-            ..Code::default()
-        };
+    pub fn new(module: ModuleText, has_mask_registers: bool) -> Code {
+        let mut code = Code { module, splits_masks: has_mask_registers, ..Code::default() };
         let (prologue, body) = (code.label(), code.label());
         code.place(prologue);
         code.place(body);

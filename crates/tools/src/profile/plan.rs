@@ -21,14 +21,22 @@ pub struct Plan {
     arrays: Vec<(Range<u64>, String)>,
 }
 
-#[derive(Clone, Copy, Default)]
 pub struct SitePlan {
     /// An index into [`Plan::lines`].
     pub line: usize,
     pub merged: Option<Merged>,
+    /// At the end of a basic block, all of that block's.
+    pub arithmetic: Vec<Arithmetic>,
+}
+
+/// The part of a basic block's arithmetic that stands on one line.
+#[derive(Default)]
+pub struct Arithmetic {
+    pub line: usize,
+    pub instructions: u64,
     /// For each lane.
-    pub float_operations: u8,
-    pub double_operations: u8,
+    pub float_operations: u64,
+    pub double_operations: u64,
 }
 
 impl Plan {
@@ -38,11 +46,20 @@ impl Plan {
         let merged: FxHashMap<_, _> =
             functions.iter().map(|&id| (id, merging::merge(&module.functions[id], &layout))).collect();
         let (locations, line_of_site) = number_lines(&program);
+        let mut pending = FxHashMap::<usize, Arithmetic>::default();
         let sites = program.sites().zip(line_of_site).map(|(site, line)| {
-            let Some((id, inst)) = program.source(site) else { return SitePlan { line, ..SitePlan::default() } };
-            let function = &module.functions[id];
-            let [float_operations, double_operations] = operations(function, &function.insts[inst]);
-            SitePlan { line, merged: merged[&id].get(&inst).copied(), float_operations, double_operations }
+            let Some((id, inst)) = program.source(site) else {
+                return SitePlan {
+                    line,
+                    merged: None,
+                    arithmetic: std::mem::take(&mut pending).into_values().collect(),
+                };
+            };
+            let (function, data) = (&module.functions[id], &module.functions[id].insts[inst]);
+            if data.op.is_arithmetic() {
+                pending.entry(line).or_insert(Arithmetic { line, ..Arithmetic::default() }).add(function, data);
+            }
+            SitePlan { line, merged: merged[&id].get(&inst).copied(), arithmetic: Vec::new() }
         });
         let place = |Location { file, line }| {
             module.files.get(file as usize).filter(|_| line != 0).map(|file| Place { file: file.clone(), line })
@@ -79,16 +96,19 @@ fn number_lines(program: &Program) -> (Vec<Location>, Vec<usize>) {
     (lines, of_sites)
 }
 
-/// In single and in double precision.
-fn operations(function: &Function, inst: &InstData) -> [u8; 2] {
-    use BinaryOp::{FAdd, FDiv, FMul, FSub};
-    let count = match inst.op {
-        Op::Fma | Op::Soft(SoftOp::Fma, _) => 2,
-        Op::Binary(FAdd | FSub | FMul | FDiv) | Op::Unary(UnaryOp::FSqrt | UnaryOp::FRsqrt) => 1,
-        Op::Soft(SoftOp::Add | SoftOp::Mul | SoftOp::Div | SoftOp::Sqrt, _) => 1,
-        _ => return [0, 0],
-    };
-    if function.ty(inst.results[0]) == Type::I64 { [0, count] } else { [count, 0] }
+impl Arithmetic {
+    fn add(&mut self, function: &Function, inst: &InstData) {
+        use BinaryOp::{FAdd, FDiv, FMul, FSub};
+        let is_double = function.ty(inst.results[0]) == Type::I64;
+        let operations = if is_double { &mut self.double_operations } else { &mut self.float_operations };
+        *operations += match inst.op {
+            Op::Fma | Op::Soft(SoftOp::Fma, _) => 2,
+            Op::Binary(FAdd | FSub | FMul | FDiv) | Op::Unary(UnaryOp::FSqrt) => 1,
+            Op::Soft(SoftOp::Add | SoftOp::Mul | SoftOp::Div | SoftOp::Sqrt, _) => 1,
+            _ => 0,
+        };
+        self.instructions += 1;
+    }
 }
 
 fn arrays(module: &Module, function: &Function, layout: &SharedLayout) -> Vec<(Range<u64>, String)> {
