@@ -20,7 +20,6 @@ pub struct Context<'a> {
     pub supervisor: &'a mut dyn Supervisor,
     pub progress: &'a mut Progress,
     pub observer: Option<&'a mut dyn Observer>,
-    pub counts_arithmetic: bool,
     /// Of the latest access.
     pub undefined: Undefined,
 }
@@ -86,10 +85,13 @@ impl Executor<'_, '_> {
             self.context.progress.pc = self.pc;
             self.context.progress.work += 1;
             self.pc += 1;
-            if self.context.counts_arithmetic || !self.registers.marks.is_unused() {
+            if !self.registers.marks.is_unused() {
                 self.trace(instr);
             }
-            if let Some(stop) = self.step(instr)? {
+            // Most instructions are formulas, which need not pass a result through memory.
+            if let Kind::Formula(_, formula) = instr.kind {
+                formula.apply(&mut self.registers, &instr.args, instr.results[0], self.lanes);
+            } else if let Some(stop) = self.step(instr)? {
                 return Ok(stop);
             }
             if self.pc >= horizon {
@@ -101,14 +103,14 @@ impl Executor<'_, '_> {
     #[inline(always)]
     fn step(&mut self, instr: &Instr) -> Result<Option<Stop>, FaultKind> {
         match &instr.kind {
-            Kind::Formula(_, formula) => formula.apply(&mut self.registers, &instr.args, instr.results[0], self.lanes),
+            Kind::Formula(..) => unreachable!("`run` applies formulas itself"),
             Kind::Shared(offset) => self.fill(instr, (*offset).into()),
             Kind::Private(offset) => self.fill(instr, self.private_start + u64::from(*offset)),
             Kind::Op(op) => return self.operation(*op, instr),
-            Kind::Jump(edge) => return self.jump(edge),
+            Kind::Jump(edge) => return self.leave().jump(edge),
             Kind::Branch(edges) => return Ok(self.branch(instr.args[0], edges)),
-            Kind::Return => return Ok(self.stay(Stop::Return)),
-            Kind::Exit => return Ok(self.stay(Stop::Exit)),
+            Kind::Return => return Ok(self.leave().stay(Stop::Return)),
+            Kind::Exit => return Ok(self.leave().stay(Stop::Exit)),
             Kind::Trap => return Err(FaultKind::Trap),
         }
         Ok(None)
@@ -119,17 +121,11 @@ impl Executor<'_, '_> {
         Step { site: self.pc - 1, warp: self.first_rank / WARP_SIZE, lanes: self.lanes }
     }
 
-    /// Shows arithmetic to the observer, and follows undefined values into the instruction.
+    /// Follows undefined values into the instruction.
     #[inline(never)]
     fn trace(&mut self, instr: &Instr) {
         let step = self.here();
         let op = instr.kind.op();
-        if let Some(op) = op.filter(|op| op.is_arithmetic() && self.context.counts_arithmetic) {
-            self.context.tell(|observer| observer.arithmetic(step, op, instr.results[0].ty));
-        }
-        if self.registers.marks.is_unused() {
-            return;
-        }
         let (used, moved) = match (op, &instr.kind) {
             (Some(op), _) if op.is_pure() => {
                 return marks::propagate(&mut self.registers, step.site, op, &instr.args, instr.results[0], step.lanes);
@@ -154,6 +150,14 @@ impl Executor<'_, '_> {
                     .tell(|observer| observer.undefined_use(Step { site, lanes: 1 << lane, ..step }, mark.origin));
             }
         }
+    }
+
+    /// Tells the observer that a basic block ends here.
+    #[inline(always)]
+    fn leave(&mut self) -> &mut Self {
+        let step = self.here();
+        self.context.tell(|observer| observer.leave(step));
+        self
     }
 
     /// Leaves the current instruction to the warp.

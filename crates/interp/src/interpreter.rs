@@ -62,7 +62,6 @@ impl Interpreter {
             launch,
             supervisor,
             progress: &mut self.progress,
-            counts_arithmetic: observer.as_ref().is_some_and(|observer| observer.counts_arithmetic()),
             observer: observer.map(|observer| observer as _),
             undefined: Default::default(),
         };

@@ -35,7 +35,8 @@ pub struct WarpAccess<'a> {
     /// For each lane.
     pub bytes: u32,
     /// In the terms of the space. They may be out of bounds or misaligned, and the observer may change them.
-    pub addresses: [u64; LANES],
+    /// Those of idle lanes mean nothing.
+    pub addresses: &'a mut [u64; LANES],
     /// The host address at which shared memory starts, or 0 for another space.
     pub window: u64,
     /// What a store writes: each value, for each lane.
@@ -85,12 +86,8 @@ pub trait Observer {
 
     fn branch(&mut self, step: Step, taken: Mask) {}
 
-    /// Whether to call [`Observer::arithmetic`], which is costly. Asked once.
-    fn counts_arithmetic(&self) -> bool {
-        false
-    }
-
-    fn arithmetic(&mut self, step: Step, op: Op, result: Type) {}
+    /// The lanes have ended a basic block by a jump, a return or an exit. Arithmetic has no event of its own.
+    fn leave(&mut self, step: Step) {}
 
     /// One lane's call, with its first argument. It comes before a `free`, and after any other.
     fn service(&mut self, step: Step, service: Service, argument: u64, result: u64) {}

@@ -205,6 +205,7 @@ fn uncoalesced(line: &Counters, example: &Example) -> Option<Point> {
     }
     let problem = format!("uncoalesced {verb}, {} sectors where {} would do", example.cost, example.least_cost);
     let remedy = match example.stride {
+        _ if example.is_contiguous() => "idle lanes leave gaps: give neighbouring threads the same path".into(),
         Some(bytes) if bytes <= example.bytes_per_lane.into() => {
             "a warp spans several rows: make the block wider in x, 32 threads if possible".into()
         }

@@ -106,6 +106,15 @@ pub struct Example {
 }
 
 impl Example {
+    /// Whether the lanes would take one element after another, if all were active.
+    pub fn is_contiguous(&self) -> bool {
+        let start = |(lane, address): (u64, &Option<u64>)| {
+            Some((*address)?.wrapping_sub(lane * u64::from(self.bytes_per_lane)))
+        };
+        let starts: Vec<_> = (0..).zip(&self.addresses).filter_map(start).collect();
+        starts.iter().all(|&start| start == starts[0])
+    }
+
     /// The waste first.
     pub fn badness(&self) -> (u32, u32) {
         (self.cost - self.least_cost, self.cost)

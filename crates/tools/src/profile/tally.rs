@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use warploom_interp::{AccessKind, LANES, Mask, Observer, Site, Step, WarpAccess, lanes_of};
-use warploom_ir::{Op, Space, Type};
+use warploom_ir::{Op, Space};
 use warploom_report::profile::{Counters, Example, Traffic};
 
 use super::merging::Merged;
@@ -116,8 +116,7 @@ impl<'a> Counting<'a> {
     /// Counts an instruction. Returns its line's counters, and its active lanes.
     #[inline]
     fn issue(&mut self, step: Step) -> (&mut Counters, u64) {
-        // Baseline x86-64 has no instruction that counts bits.
-        let lanes = if step.lanes == Mask::MAX { LANES as u64 } else { step.lanes.count_ones().into() };
+        let lanes = count_lanes(step.lanes);
         let counters = &mut self.tally.lines[self.plan.sites[step.site as usize].line].counters;
         counters.instructions += 1;
         counters.active_lanes += lanes;
@@ -158,6 +157,11 @@ impl<'a> Counting<'a> {
             }
         }
     }
+}
+
+/// Baseline x86-64 has no instruction that counts bits, and most warps are full.
+fn count_lanes(lanes: Mask) -> u64 {
+    if lanes == Mask::MAX { LANES as u64 } else { lanes.count_ones().into() }
 }
 
 fn count_traffic(counters: &mut Counters, traffic: Traffic, request: Request) -> Cost {
@@ -247,16 +251,17 @@ impl Observer for Counting<'_> {
         let (counters, _) = self.issue(step);
         counters.branches += 1;
         counters.divergent_branches += u64::from(taken != 0 && taken != step.lanes);
+        self.leave(step);
     }
 
-    fn counts_arithmetic(&self) -> bool {
-        true
-    }
-
-    fn arithmetic(&mut self, step: Step, _op: Op, _result: Type) {
-        let site = self.plan.sites[step.site as usize];
-        let (counters, lanes) = self.issue(step);
-        counters.float_operations += lanes * u64::from(site.float_operations);
-        counters.double_operations += lanes * u64::from(site.double_operations);
+    fn leave(&mut self, step: Step) {
+        let lanes = count_lanes(step.lanes);
+        for arithmetic in &self.plan.sites[step.site as usize].arithmetic {
+            let counters = &mut self.tally.lines[arithmetic.line].counters;
+            counters.instructions += arithmetic.instructions;
+            counters.active_lanes += lanes * arithmetic.instructions;
+            counters.float_operations += lanes * arithmetic.float_operations;
+            counters.double_operations += lanes * arithmetic.double_operations;
+        }
     }
 }

@@ -29,7 +29,7 @@ function occupancyView(kernel) {
       occupancy.limited_by ? `, limited by ${LIMITS[occupancy.limited_by]}.` : "."),
     chart("Occupancy against block size", "threads in a block", [0, 25, 50, 75, 100].map((value) => level(yOf(value), `${value}%`)), bars),
     note(`With ${exact(kernel.static_shared_bytes + kernel.dynamic_shared_bytes)} bytes of shared memory for a block, and `,
-      `${kernel.registers_per_thread} registers for a thread`, kernel.registers_estimated ? " (an estimate; --registers sets it)." : "."));
+      `${kernel.registers_per_thread} registers for a thread`, kernel.registers_estimated ? " (an estimate; `--registers` sets it)." : "."));
 }
 
 function rooflineView({ roofline: { operations, bytes, peak_operations: peak, peak_bytes: bandwidth } }) {

@@ -16,7 +16,8 @@ const svg = (tag, attributes, ...children) =>
   fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 
 const section = (title, ...children) => html("section", {}, html("h2", {}, title), children);
-const note = (...children) => html("p", { class: "note" }, children);
+const withCode = (text) => text.split("`").map((part, index) => (index % 2 ? html("code", {}, part) : part));
+const note = (...texts) => html("p", { class: "note" }, withCode(texts.filter(Boolean).join("")));
 const meter = (share) => html("span", { class: "meter" }, html("span", { style: `width: ${100 * share}%` }));
 
 const picture = (width, height, description, ...children) =>

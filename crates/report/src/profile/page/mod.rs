@@ -16,7 +16,8 @@ const SCRIPTS: [&str; 4] =
     [include_str!("elements.js"), include_str!("warp.js"), include_str!("charts.js"), include_str!("report.js")];
 
 /// The lines that are shown around each that has run.
-const CONTEXT_LINES: u32 = 4;
+const LINES_BEFORE: u32 = 5;
+const LINES_AFTER: u32 = 2;
 const MOST_LINE_CHARACTERS: usize = 400;
 
 #[derive(Serialize)]
@@ -63,8 +64,9 @@ fn excerpts<'a>(kernel: &'a Kernel, sources: &mut Sources) -> BTreeMap<&'a str, 
     kernel.lines.keys().for_each(|place| _ = counted.entry(&place.file).or_default().insert(place.line));
     let excerpt = |(file, counted): (&'a str, BTreeSet<u32>)| {
         let text = sources.text(file).unwrap_or_default();
-        let is_near =
-            |line: u32| counted.range(line.saturating_sub(CONTEXT_LINES)..=line + CONTEXT_LINES).next().is_some();
+        let is_near = |line: u32| {
+            counted.range(line.saturating_sub(LINES_AFTER)..=line.saturating_add(LINES_BEFORE)).next().is_some()
+        };
         let near = (1..).zip(text.lines()).filter(|&(line, _)| is_near(line));
         let near = near.map(|(line, code)| (line, code.chars().take(MOST_LINE_CHARACTERS).collect()));
         (file, counted.iter().map(|&line| (line, String::new())).chain(near).collect())

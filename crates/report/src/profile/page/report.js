@@ -9,10 +9,10 @@ const plain = (count) => count > 0 && short(count);
 
 // A figure that is false stays blank. `troubles` are the kinds of advice that turn it orange.
 const FIGURES = [
-  { title: "sectors / request", troubles: ["uncoalesced"], isSummary: true,
+  { title: "sectors per\u00a0request", troubles: ["uncoalesced"], isSummary: true,
     meaning: "32-byte sectors of global memory for each access by a warp. Adjacent floats take 4.",
     of: (counters) => average(both(counters, "global", "sectors"), both(counters, "global", "requests")) },
-  { title: "wavefronts / request", troubles: ["bank-conflict"], isSummary: true,
+  { title: "wavefronts per\u00a0request", troubles: ["bank-conflict"], isSummary: true,
     meaning: "Passes through shared memory for each access by a warp. Floats without a bank conflict take 1.",
     of: (counters) => average(both(counters, "shared", "wavefronts"), both(counters, "shared", "requests")) },
   { title: "active lanes", troubles: ["divergence", "partial-warp"], isSummary: true,
@@ -57,7 +57,7 @@ function adviceView(chosen, place) {
     const kernel = kernelNamed(advice.kernel);
     const isChosen = kernel === chosen && isAt(advice, place) && advice.traffic === place.traffic;
     return html("button", { class: `advice ${choiceClass(isChosen)}`, onclick: () => show(kernel, advice) },
-      html("strong", {}, advice.line && `Line ${advice.line}: `, advice.problem),
+      html("strong", {}, advice.line && `Line ${advice.line}: `, withCode(advice.problem)),
       html("span", {}, advice.remedy),
       html("span", { class: "note" }, `wastes ${percent(advice.share)} of the cost of ${advice.kernel}`, advice.file && ` in ${advice.file}`));
   });
@@ -76,7 +76,7 @@ function lineRows(kernel, figures, place, text, isChosen) {
       html("td", { class: "number" }, isChoice ? html("button", {}, place.line) : place.line),
       html("td", { class: line ? "left code" : "left code idle" }, text)),
     advice.map(({ problem, remedy }) =>
-      html("tr", {}, html("td", { colspan: figures.length + 2 }), html("td", { class: "left hint" }, `${problem}; ${remedy}`))),
+      html("tr", {}, html("td", { colspan: figures.length + 2 }), html("td", { class: "left hint" }, withCode(`${problem}; ${remedy}`)))),
   ];
 }
 
