@@ -49,7 +49,7 @@ impl HostLines {
     }
 }
 
-/// A relative name is that of a library that was built elsewhere, such as the C library.
+/// Libraries and interpreters have line tables too, but seldom their sources on this machine.
 fn is_users(file: &Path) -> bool {
-    file.is_absolute() && !store::holds(file) && !SYSTEM_FOLDERS.iter().any(|folder| file.starts_with(folder))
+    file.is_file() && !store::holds(file) && !SYSTEM_FOLDERS.iter().any(|folder| file.starts_with(folder))
 }

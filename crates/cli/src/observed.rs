@@ -1,14 +1,13 @@
 //! What `check` and `profile` share: a run on the CPU whose processes send records, and files for the reports.
 
 use std::fs::{self, OpenOptions};
-use std::io;
+use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use serde::de::DeserializeOwned;
 use warploom_report::Sources;
-use warploom_report::channel::{self, Message, Progress, Receiver, Request};
+use warploom_report::channel::{self, Message, Receiver, Request};
 use warploom_runtime::settings::DeviceChoice;
 use warploom_toolchain::Toolchain;
 use warploom_toolchain::program::Input;
@@ -23,6 +22,8 @@ pub fn prepare(target: &Target, name: &str, is_checked: bool) -> Result<Program>
     Toolchain::get()?;
     let mut program = target.prepare(is_checked)?;
     program.command.env("WARPLOOM_DEVICE", "cpu");
+    // It would build from binaries, which have no source to quote.
+    program.command.env("PYOPENCL_NO_CACHE", "1");
     Ok(program)
 }
 
@@ -33,16 +34,16 @@ pub fn run<R: DeserializeOwned>(
     mut receive: impl FnMut(u32, R, &mut Sources),
 ) -> Result<(u8, Sources)> {
     let folder = tempfile::TempDir::with_prefix("warploom-").context("cannot make a temporary folder; see TMPDIR")?;
-    let mut receiver = Receiver::create(folder.path(), request).with_context(|| cannot_write(folder.path()))?;
+    let shows_progress = io::stderr().is_terminal() && std::env::var_os("TERM").is_some_and(|name| name != "dumb");
+    let mut receiver =
+        Receiver::create(folder.path(), request, shows_progress).with_context(|| cannot_write(folder.path()))?;
     program.command.env(channel::VARIABLE, folder.path());
     let mut sources = Sources::new(std::env::current_dir().unwrap_or_default());
-    let mut bar = None;
     let mut drain = || -> io::Result<()> {
         while let Some((process, message)) = receiver.receive()? {
             match message {
                 Message::Record(record) => receive(process, record, &mut sources),
                 Message::Program(program) => sources.add_program(process, program),
-                Message::Progress(progress) => show(&mut bar, progress),
             }
         }
         Ok(())
@@ -51,22 +52,6 @@ pub fn run<R: DeserializeOwned>(
     let status = program.run(|| _ = drain())?;
     drain().context("cannot read what the program sent")?;
     Ok((status, sources))
-}
-
-/// The bar draws itself on a terminal only, and leaves no trace.
-fn show(bar: &mut Option<ProgressBar>, Progress { kernel, done, blocks }: Progress) {
-    if done >= blocks {
-        return *bar = None;
-    }
-    let style = ProgressStyle::with_template("{msg:.30!} [{wide_bar}] {human_pos}/{human_len} blocks");
-    let style = style.expect("the template is valid").progress_chars("=> ");
-    let bar =
-        bar.get_or_insert_with(|| ProgressBar::new(blocks).with_style(style).with_finish(ProgressFinish::AndClear));
-    bar.update(|state| {
-        state.set_len(blocks);
-        state.set_pos(done);
-    });
-    bar.set_message(kernel);
 }
 
 /// The file for a report.

@@ -3,6 +3,7 @@
 use std::process::ExitCode;
 
 use anyhow::Result;
+use warploom_report::channel::{Channel, Request};
 use warploom_runtime::settings::DeviceChoice;
 use warploom_toolchain::Toolchain;
 
@@ -25,7 +26,9 @@ pub fn run(Arguments { target, explain }: Arguments) -> Result<ExitCode> {
         DeviceChoice::Gpu => _ = devices::list("gpu")?,
         DeviceChoice::Cpu | DeviceChoice::All => _ = Toolchain::get()?,
     }
-    let mut program = target.prepare(false)?;
+    // A script under `warploom check` may itself use `run`.
+    let is_checked = Channel::get().is_some_and(|channel| matches!(channel.request, Request::Check(_)));
+    let mut program = target.prepare(is_checked)?;
     program.command.envs(explain.then_some(("WARPLOOM_EXPLAIN", "1")));
     Ok(program.run(|| {})?.into())
 }

@@ -7,6 +7,8 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use warploom_runtime::calls;
 
+use crate::context::Context;
+use crate::driver_contexts::{self, IN_DRIVER_CALL};
 use crate::error::*;
 
 // Neither has a destructor, so both serve calls that are made while the thread or the process ends.
@@ -31,7 +33,8 @@ macro_rules! entry {
             #[allow(unused_unsafe)]
             unsafe extern "C" fn exported($($parameter: $type),*) -> $crate::error::Status {
                 // SAFETY: the program keeps the rules that CUDA documents for this function.
-                $crate::entry::watched(stringify!($name), || $crate::entry::$caller(|| unsafe { $name($($parameter),*) }))
+                let body = || unsafe { $name($($parameter),*) };
+                $crate::entry::watched(stringify!($name), || $crate::entry::$caller(body))
             }
         };
     };
@@ -74,6 +77,22 @@ pub fn call_per_thread(body: impl FnOnce() -> Result) -> Status {
     let status = call(body);
     PER_THREAD_DEFAULT_STREAM.set(before);
     status
+}
+
+/// For the driver API, which has no last error, and fewer codes for a bad argument.
+pub fn call_driver(body: impl FnOnce() -> Result) -> Status {
+    let before = IN_DRIVER_CALL.replace(true);
+    let outcome = catch_unwind(AssertUnwindSafe(body)).unwrap_or(Err(cudaErrorUnknown));
+    IN_DRIVER_CALL.set(before);
+    outcome.map_or_else(|status| status.driver_name().map_or(cudaErrorInvalidValue, |_| status), |()| cudaSuccess)
+}
+
+pub fn call_initialised(body: impl FnOnce() -> Result) -> Status {
+    call_driver(|| if Context::are_opened() { body() } else { Err(cudaErrorInitializationError) })
+}
+
+pub fn call_in_context(body: impl FnOnce() -> Result) -> Status {
+    call_initialised(|| driver_contexts::device_of(driver_contexts::current()?).and_then(|_| body()))
 }
 
 /// Where the program wants a result.

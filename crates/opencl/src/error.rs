@@ -16,6 +16,12 @@ pub fn require_because(rule: bool, code: cl_int, cause: impl FnOnce() -> String)
     require(rule, code).inspect_err(|_| calls::explain(|| Cause::new(cause())))
 }
 
+/// For an error by which programs find out what there is, and which a checker lets pass.
+pub fn absent(code: cl_int) -> cl_int {
+    calls::answer_no();
+    code
+}
+
 pub fn code_of(error: Error) -> cl_int {
     calls::explain(|| Cause::from(&error));
     match error {

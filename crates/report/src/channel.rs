@@ -8,22 +8,20 @@ use std::fs::{self, File, OpenOptions};
 use std::io::{self, BufRead, BufReader, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{LazyLock, Mutex, Once, PoisonError};
-use std::time::{Duration, Instant};
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use crate::check::Selection;
 use crate::profile::Options;
+use crate::progress::{self, Bar};
 
 /// Holds the channel's folder.
 pub const VARIABLE: &str = "WARPLOOM_CHANNEL";
 const REQUEST_FILE: &str = "request";
 const LOG_FILE: &str = "log";
-
-/// A shorter launch shows no progress.
-const PATIENCE: Duration = Duration::from_secs(1);
-const PROGRESS_INTERVAL: Duration = Duration::from_millis(100);
+/// A link to the command's terminal, if it has one.
+const TERMINAL_FILE: &str = "terminal";
 
 /// The tool that the command wants in each process.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -36,16 +34,8 @@ pub enum Request {
 pub enum Message<R> {
     /// The tool's own.
     Record(R),
-    Progress(Progress),
     /// Holds for the kernel's launches in that process from now on.
     Program(Program),
-}
-
-#[derive(Debug, PartialEq, Serialize, Deserialize)]
-pub struct Progress {
-    pub kernel: String,
-    pub done: u64,
-    pub blocks: u64,
 }
 
 /// The source of a kernel that was compiled from a string.
@@ -63,8 +53,7 @@ pub struct Program {
 pub struct Channel {
     pub request: Request,
     log: PathBuf,
-    /// When the launch in progress is next worth a message, and whether it has had one.
-    progress: Mutex<Option<(Instant, bool)>>,
+    bar: Mutex<Bar>,
     /// The text last sent for each kernel, with the process that sent it.
     programs: Mutex<HashMap<String, (u32, Vec<u8>)>>,
 }
@@ -79,23 +68,17 @@ impl Channel {
 
     fn open(folder: &Path) -> Option<Self> {
         let request = serde_json::from_slice(&fs::read(folder.join(REQUEST_FILE)).ok()?).ok()?;
-        Some(Self { request, log: folder.join(LOG_FILE), progress: Mutex::default(), programs: Mutex::default() })
+        let bar = Bar::new(folder.join(TERMINAL_FILE)).into();
+        Some(Self { request, log: folder.join(LOG_FILE), bar, programs: Mutex::default() })
     }
 
     pub fn send(&self, record: &impl Serialize) {
         self.append(&Message::Record(record));
     }
 
-    /// Cheap enough for each block. Only a long launch sends anything.
+    /// Cheap enough for each block. A launch ends with a call in which all are done.
     pub fn progress(&self, kernel: &str, done: u64, blocks: u64) {
-        let mut state = self.progress.lock().unwrap_or_else(PoisonError::into_inner);
-        let now = Instant::now();
-        let (due, is_shown) = state.get_or_insert((now + PATIENCE, false));
-        if if done < blocks { now >= *due } else { *is_shown } {
-            (*due, *is_shown) = (now + PROGRESS_INTERVAL, true);
-            self.append(&Message::<()>::Progress(Progress { kernel: kernel.into(), done, blocks }));
-        }
-        state.take_if(|_| done >= blocks);
+        self.bar.lock().unwrap_or_else(PoisonError::into_inner).update(kernel, done, blocks);
     }
 
     /// Cheap enough for each launch.
@@ -131,13 +114,17 @@ impl Channel {
 pub struct Receiver {
     log: BufReader<File>,
     line: Vec<u8>,
+    shows_progress: bool,
 }
 
 impl Receiver {
-    /// `folder` is empty, and only this user's.
-    pub fn create(folder: &Path, request: &Request) -> io::Result<Self> {
+    /// `folder` is empty, and only this user's. Progress goes to this process's stderr.
+    pub fn create(folder: &Path, request: &Request, shows_progress: bool) -> io::Result<Self> {
         fs::write(folder.join(REQUEST_FILE), serde_json::to_vec(request)?)?;
-        Ok(Self { log: BufReader::new(File::create_new(folder.join(LOG_FILE))?), line: Vec::new() })
+        if shows_progress {
+            std::os::unix::fs::symlink(format!("/proc/{}/fd/2", std::process::id()), folder.join(TERMINAL_FILE))?;
+        }
+        Ok(Self { log: BufReader::new(File::create_new(folder.join(LOG_FILE))?), line: Vec::new(), shows_progress })
     }
 
     /// The next message that has arrived, and the process that sent it.
@@ -154,13 +141,22 @@ impl Receiver {
     }
 }
 
+impl Drop for Receiver {
+    /// A process that was killed has left its bar behind.
+    fn drop(&mut self) {
+        if self.shows_progress {
+            _ = io::stderr().write_all(progress::ERASE.as_bytes());
+        }
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
 
     fn ends() -> (tempfile::TempDir, Channel, Receiver) {
         let folder = tempfile::tempdir().unwrap();
-        let receiver = Receiver::create(folder.path(), &Request::Check(Selection::default())).unwrap();
+        let receiver = Receiver::create(folder.path(), &Request::Check(Selection::default()), false).unwrap();
         let channel = Channel::open(folder.path()).unwrap();
         (folder, channel, receiver)
     }
@@ -191,11 +187,10 @@ mod tests {
     }
 
     #[test]
-    fn a_program_is_sent_when_it_changes_and_a_short_launch_is_silent() {
+    fn a_program_is_sent_when_it_changes() {
         let (_folder, channel, mut receiver) = ends();
         for text in ["a", "a", "b"] {
             channel.program("kernel", "program.cl", text.as_bytes());
-            channel.progress("kernel", 1, 1);
         }
         assert_eq!(arrived(&mut receiver).len(), 2);
     }

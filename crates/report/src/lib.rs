@@ -8,6 +8,7 @@ pub mod check;
 mod finding;
 mod pattern;
 pub mod profile;
+mod progress;
 mod sources;
 
 pub use finding::{Finding, Kind, Label, Place};

@@ -63,6 +63,7 @@ impl From<&Error> for Cause {
 struct Notes {
     kernel: Option<String>,
     cause: Option<Cause>,
+    is_answer: bool,
 }
 
 static WATCHER: OnceLock<Arc<dyn CallWatcher>> = OnceLock::new();
@@ -98,17 +99,23 @@ pub fn explain(cause: impl FnOnce() -> Cause) {
     note(|notes| notes.cause = cause);
 }
 
+/// The error that the call in progress will give is the usual way to learn that the device lacks something.
+pub fn answer_no() {
+    note(|notes| notes.is_answer = true);
+}
+
 /// The call in progress will fail to launch `kernel`. Gives whether anyone will hear of it this way.
 pub fn refuse_launch(kernel: &str, cause: Cause) -> bool {
-    note(|notes| *notes = Notes { kernel: Some(kernel.into()), cause: Some(cause) });
+    note(|notes| (notes.kernel, notes.cause) = (Some(kernel.into()), Some(cause)));
     watcher().is_some()
 }
 
 /// The call in progress has failed. `describe` gives its name, its status's name, and what that means in general.
 pub fn failed(describe: impl FnOnce() -> [&'static str; 3]) {
-    if let Some(watcher) = watcher() {
+    if let Some(watcher) = watcher()
+        && let Notes { kernel, cause, is_answer: false } = NOTES.with(|notes| notes.take())
+    {
         let [call, status, meaning] = describe();
-        let Notes { kernel, cause } = NOTES.with(|notes| notes.take());
         watcher.failed(Failure { call, status, kernel, cause: cause.unwrap_or_else(|| Cause::new(meaning)) });
     }
 }

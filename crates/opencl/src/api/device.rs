@@ -7,7 +7,7 @@ use opencl_sys::*;
 use super::arguments::{In, Out};
 use super::info::{deliver_list, deliver_new};
 use super::references;
-use crate::error::{Result, require};
+use crate::error::{Result, absent, require};
 use crate::objects::device::Device;
 use crate::objects::handle;
 use crate::objects::platform::Platform;
@@ -24,7 +24,7 @@ pub fn of_type(wanted: cl_device_type) -> Result<Vec<Arc<Device>>> {
         wanted & device.device_type != 0 || (index == 0 && wanted & CL_DEVICE_TYPE_DEFAULT != 0)
     };
     let found = Vec::from_iter(Platform::get().devices().iter().enumerate().filter(matches).map(|(_, it)| it.clone()));
-    require(!found.is_empty(), CL_DEVICE_NOT_FOUND).map(|()| found)
+    if found.is_empty() { Err(absent(CL_DEVICE_NOT_FOUND)) } else { Ok(found) }
 }
 
 pub fn get_ids(

@@ -8,7 +8,7 @@ use warploom_toolchain::opencl::{FEATURES, LANGUAGE_VERSIONS, SUB_GROUP_SIZE};
 
 use super::info::{Answer, Info, Versioned, nothing, version};
 use super::platform;
-use crate::error::Result;
+use crate::error::{Result, absent};
 use crate::objects::device::{BASE_ALIGNMENT, Device};
 use crate::objects::handle::Object;
 use crate::objects::image;
@@ -22,7 +22,7 @@ const MAX_CONSTANT_BYTES: u64 = 64 << 20;
 
 pub fn get_info(device: Arc<Device>, name: cl_device_info) -> Result<Info> {
     let subjects = [identity, execution, memory, arithmetic, images, language, partitioning, absent_features];
-    subjects.into_iter().find_map(|subject| subject(&device, name)).ok_or(CL_INVALID_VALUE)
+    subjects.into_iter().find_map(|subject| subject(&device, name)).ok_or_else(|| absent(CL_INVALID_VALUE))
 }
 
 fn identity(device: &Device, name: cl_device_info) -> Option<Info> {

@@ -91,13 +91,10 @@ fn guarded<T>(function: &str, call: impl FnOnce() -> Result<T>) -> Result<T> {
 
 /// Lets a checker know.
 fn fail(function: &str, code: cl_int) {
-    // That is how a program asks whether there is a GPU.
-    if code != CL_DEVICE_NOT_FOUND {
-        calls::failed(|| {
-            let [status, meaning] = crate::status::describe(code);
-            [super::dispatch::call_served_by(function), status, meaning]
-        });
-    }
+    calls::failed(|| {
+        let [status, meaning] = crate::status::describe(code);
+        [super::dispatch::call_served_by(function), status, meaning]
+    });
 }
 
 fn status_of(function: &str, call: impl FnOnce() -> Result) -> cl_int {

@@ -7,7 +7,7 @@ use warploom_toolchain::opencl::EXTENSIONS;
 
 use super::arguments::Out;
 use super::info::{Answer, Info, Versioned, deliver_list, version};
-use crate::error::Result;
+use crate::error::{Result, absent};
 use crate::objects::handle;
 use crate::objects::platform::Platform;
 
@@ -49,7 +49,7 @@ pub fn get_info(_: Option<Arc<Platform>>, name: cl_platform_info) -> Result<Info
         CL_PLATFORM_EXTENSIONS_WITH_VERSION => extensions_with_version(),
         CL_PLATFORM_HOST_TIMER_RESOLUTION => 1u64.info(),
         CL_PLATFORM_ICD_SUFFIX_KHR => "WARPLOOM".info(),
-        _ => return Err(CL_INVALID_VALUE),
+        _ => return Err(absent(CL_INVALID_VALUE)),
     })
 }
 

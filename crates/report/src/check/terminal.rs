@@ -78,7 +78,8 @@ fn quote<'a>(entry: &'a Entry, texts: &'a Texts) -> (Vec<Element<'a>>, Vec<Strin
         let Some(place) = &label.place else {
             notes.push(label.text.clone());
             notes.extend(
-                (kind == AnnotationKind::Primary).then(|| "to see the line, compile the code with `-g`".into()),
+                (kind == AnnotationKind::Primary)
+                    .then(|| "no line is known; compiled code needs `-g`, and its source in place".into()),
             );
             continue;
         };

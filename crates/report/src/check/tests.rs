@@ -63,11 +63,11 @@ fn the_text_quotes_what_it_can_and_names_the_rest() {
   = help: mend it
 
 error[leak]: data[0] is {wrong}
-  |
-  = note: �[2Jsomewhere
-  = note: to see the line, compile the code with `-g`
-  = note: é a.cu:99: and here
-  = note: 2 times
+ |
+ = note: �[2Jsomewhere
+ = note: no line is known; compiled code needs `-g`, and its source in place
+ = note: é a.cu:99: and here
+ = note: 2 times
 
 warploom check: 2 findings; no kernels checked
 "#;

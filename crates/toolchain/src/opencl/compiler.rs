@@ -49,7 +49,11 @@ pub(super) struct Source<'a> {
 impl<'a> Source<'a> {
     pub(super) fn new(text: &[u8], headers: &'a [Header], options: &'a Options) -> Self {
         let text = text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text);
-        Self { text: [format!("#line 1 \"{}\"\n", super::SOURCE_NAME).as_bytes(), text].concat(), headers, options: &options.clang_arguments }
+        Self {
+            text: [format!("#line 1 \"{}\"\n", super::SOURCE_NAME).as_bytes(), text].concat(),
+            headers,
+            options: &options.clang_arguments,
+        }
     }
 
     pub(super) fn key(&self, purpose: &str) -> Key {

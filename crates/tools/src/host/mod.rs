@@ -143,7 +143,10 @@ impl Host {
             report("the program ended without waiting for a kernel, which is checked only in part");
         }
         state.repeats.values_mut().for_each(|repeat| self.flush(repeat));
-        state.ledger.leaks().into_iter().for_each(|(trace, sizes)| self.send(findings::leak(trace, &sizes)));
+        // After a kernel's fault, the program's attempts to free memory have failed.
+        if state.last_fault.is_none() {
+            state.ledger.leaks().into_iter().for_each(|(trace, sizes)| self.send(findings::leak(trace, &sizes)));
+        }
     }
 }
 
