@@ -13,6 +13,7 @@ use warploom_toolchain::program::{Builder, Built, Input, Product};
 
 use crate::library;
 use crate::nvcc::{self, Invocation, Mode};
+use crate::toolkit::Toolkit;
 
 /// Build tools read the CUDA version from the last words.
 const VERSION: &str =
@@ -22,7 +23,13 @@ const PLAIN: u32 = 0o666;
 const EXECUTABLE: u32 = 0o777;
 
 pub fn compile(arguments: &[OsString]) -> Result<()> {
-    let mut invocation = nvcc::parse(arguments)?;
+    let parsed = nvcc::parse(arguments);
+    // CMake finds the toolkit by giving `-v` and a file that does not exist.
+    if parsed.as_ref().map_or(arguments.first().is_some_and(|word| word == "-v"), |invocation| invocation.is_verbose) {
+        let options = parsed.as_ref().map(|invocation| invocation.options.clone()).unwrap_or_default();
+        crate::tell(&Toolkit::around(&library::unpack()?)?.describe(&options.find_host_compiler()?));
+    }
+    let mut invocation = parsed?;
     invocation.options.colour = crate::wants_colour();
     let builder = || {
         ensure!(!invocation.inputs.is_empty(), "no input file; see `warploom cc --help`");
@@ -35,7 +42,7 @@ pub fn compile(arguments: &[OsString]) -> Result<()> {
         Mode::Version => crate::print(VERSION.as_bytes()),
         Mode::Link => deliver(builder()?.executable(&invocation.inputs, &library::unpack()?)?, "a.out", EXECUTABLE),
         Mode::Archive => deliver(builder()?.archive(&invocation.inputs)?, "a.a", PLAIN),
-        // Each object holds finished device code, so nothing is left to link.
+        // Device code is linked when the program starts.
         Mode::DeviceLink => deliver(builder()?.empty_object()?, "a_dlink.o", PLAIN),
         Mode::Compile(product) => invocation.for_each_source(&builder()?, product, Invocation::deliver_product),
         Mode::ListDependencies => {
@@ -60,7 +67,10 @@ impl Invocation {
     }
 
     fn deliver_product(&self, input: &Input, product: Product, built: &Built) -> Result<()> {
-        let default = default_name(input, product);
+        let mut default = default_name(input, product);
+        if let (Product::Ptx, Some(extension)) = (product, self.module_extension) {
+            default.set_extension(extension);
+        }
         self.deliver(built, &default, PLAIN)
     }
 

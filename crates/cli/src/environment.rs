@@ -6,26 +6,37 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::Result;
-use warploom_toolchain::{Context, Key, Store, opencl};
+use warploom_toolchain::opencl;
 
 use crate::library;
-
-/// Under this name, the command is `warploom cc`.
-pub const COMPILER_NAME: &str = "nvcc";
+use crate::toolkit::Toolkit;
 
 pub struct Environment {
-    values: [(&'static str, PathBuf); 2],
+    values: Vec<(&'static str, PathBuf)>,
     /// Folders that go first in a search path.
-    prefixes: [(&'static str, PathBuf); 2],
+    prefixes: Vec<(&'static str, PathBuf)>,
 }
 
 impl Environment {
     pub fn around(library: &Path) -> Result<Self> {
         let library_folder = library.parent().unwrap_or(library).to_owned();
+        let toolkit = Toolkit::around(library)?;
+        let roots = ["CUDA_HOME", "CUDA_PATH"].map(|name| (name, toolkit.root.clone()));
         Ok(Self {
             // The two common OpenCL loaders each read one.
-            values: ["OCL_ICD_VENDORS", "OCL_ICD_FILENAMES"].map(|name| (name, library.to_owned())),
-            prefixes: [("LD_LIBRARY_PATH", library_folder), ("PATH", compiler_folder()?)],
+            values: ["OCL_ICD_VENDORS", "OCL_ICD_FILENAMES"]
+                .map(|name| (name, library.to_owned()))
+                .into_iter()
+                .chain(roots)
+                .collect(),
+            prefixes: vec![
+                ("LD_LIBRARY_PATH", library_folder),
+                ("PATH", toolkit.commands()),
+                // For Makefiles that give the host's compiler the folders of a toolkit that is not there.
+                ("LIBRARY_PATH", toolkit.libraries()),
+                ("C_INCLUDE_PATH", toolkit.headers()),
+                ("CPLUS_INCLUDE_PATH", toolkit.headers()),
+            ],
         })
     }
 
@@ -56,12 +67,4 @@ pub fn print() -> Result<()> {
     // A program that loads the driver later should not wait for the device library, nor be the first to miss clang.
     opencl::prepare()?;
     crate::print(&Environment::around(&library::unpack()?)?.script()?)
-}
-
-/// A folder that holds only a link to this executable, under [`COMPILER_NAME`].
-fn compiler_folder() -> Result<PathBuf> {
-    let executable = std::env::current_exe().context("find Warploom's own executable")?;
-    Ok(Store::open().item("bin", Key::new("commands").with_all([&executable]), |folder| {
-        std::os::unix::fs::symlink(&executable, folder.join(COMPILER_NAME)).on_path("write to", folder)
-    })?)
 }

@@ -9,8 +9,10 @@ mod host_lines;
 mod library;
 mod nvcc;
 mod observed;
+mod profile;
 mod run;
 mod target;
+mod toolkit;
 
 use std::ffi::OsString;
 use std::io::{self, IsTerminal, Write};
@@ -38,6 +40,8 @@ enum Command {
     Run(run::Arguments),
     /// Run a program on the CPU, and report its races, bad accesses, failed calls and leaks
     Check(check::Arguments),
+    /// Run a program on the CPU, and report an H100's counters for each line, with advice
+    Profile(profile::Arguments),
     /// Compile, with nvcc's arguments and defaults
     #[command(disable_help_flag = true)]
     Cc {
@@ -62,7 +66,7 @@ fn main() -> ExitCode {
 
 fn parse_command() -> Command {
     let mut words = std::env::args_os();
-    if words.next().is_some_and(|name| Path::new(&name).ends_with(environment::COMPILER_NAME)) {
+    if words.next().is_some_and(|name| Path::new(&name).ends_with(toolkit::COMPILER_NAME)) {
         return Command::Cc { arguments: words.collect() };
     }
     Arguments::parse().command
@@ -72,6 +76,7 @@ fn execute(command: Command) -> Result<ExitCode> {
     match command {
         Command::Run(arguments) => return run::run(arguments),
         Command::Check(arguments) => return check::check(arguments),
+        Command::Profile(arguments) => return profile::profile(arguments),
         Command::Cc { arguments } => cc::compile(&arguments)?,
         Command::Devices => devices::print()?,
         Command::Env => environment::print()?,

@@ -10,6 +10,7 @@ use std::time::SystemTime;
 
 use anyhow::{Context, Result, bail, ensure};
 use warploom_runtime::settings::{self, DeviceChoice, Parsed, Settings};
+use warploom_toolchain::image::is_from_nvcc;
 use warploom_toolchain::program::{self, Builder, Input, Warnings};
 use warploom_toolchain::{Key, Toolchain, build_identity, memory_file};
 
@@ -28,6 +29,9 @@ pub struct Target {
     /// The CPU device's memory, such as 2G [default: the machine's]
     #[arg(long, value_name = "SIZE", value_parser = checked(settings::parse_size))]
     memory: Option<String>,
+    /// The compute capability that the CPU device reports [default: 8.0]
+    #[arg(long, value_name = "X.Y", value_parser = checked(settings::parse_capability))]
+    capability: Option<String>,
     /// Source files (.cu, .c, .cc, .cpp, .cxx) and objects, or else a command with its arguments
     #[arg(value_name = "TARGET", required = true, trailing_var_arg = true, allow_hyphen_values = true)]
     words: Vec<OsString>,
@@ -44,6 +48,7 @@ impl Target {
             ("WARPLOOM_DEVICE", self.device.as_deref()),
             ("WARPLOOM_TIMEOUT", self.timeout.as_deref()),
             ("WARPLOOM_MEMORY", self.memory.as_deref()),
+            ("WARPLOOM_CAPABILITY", self.capability.as_deref()),
         ];
         options.into_iter().filter_map(|(name, value)| Some((name, value?)))
     }
@@ -59,6 +64,12 @@ impl Target {
         let library = library::unpack()?;
         let first = Path::new(&self.words[0]);
         let mut program = if Input::recognise(first).is_none() && !self.words[0].as_encoded_bytes().starts_with(b"-") {
+            ensure!(
+                !is_from_nvcc(first),
+                "{} was built by NVIDIA's nvcc, whose runtime works only with NVIDIA's driver. Build it again with \
+                 `warploom cc`, or with its own build files after eval \"$(warploom env)\"",
+                first.display()
+            );
             let mut command = Command::new(first);
             command.args(&self.words[1..]);
             Program { command, name: first.into(), image: None }

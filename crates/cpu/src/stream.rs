@@ -70,7 +70,7 @@ impl Stream for CpuStream {
     unsafe fn submit(&self, submission: Submission) -> Result<()> {
         let demand = self.admit(&submission.command)?;
         let watch = self.cores.context.tool.clone().map(|tool| tool.submitted(self.name(), &submission));
-        let Submission { command, after, event, keep_alive } = submission;
+        let Submission { command, after, event, keep_alive, .. } = submission;
         let (cores, is_isolated) = (self.cores.clone(), self.is_isolated);
         let run = Box::new(move |team: &Team| {
             let _keep_alive = keep_alive;

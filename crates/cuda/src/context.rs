@@ -1,12 +1,13 @@
 //! The devices as CUDA numbers them, and what CUDA remembers about each.
 
 use std::cell::Cell;
-use std::sync::{Arc, LazyLock, OnceLock};
+use std::sync::{Arc, OnceLock};
 
 use parking_lot::Mutex;
 use rustc_hash::{FxHashMap, FxHashSet};
 use warploom_runtime::{Address, Device, report};
 
+use crate::driver_contexts::note_use_of_device;
 use crate::entry::LAST_ERROR;
 use crate::error::*;
 use crate::handles::Handle;
@@ -16,6 +17,7 @@ use crate::pool::Pool;
 pub type DeviceSource = fn() -> warploom_runtime::Result<Vec<Arc<dyn Device>>>;
 
 static SOURCE: OnceLock<DeviceSource> = OnceLock::new();
+static ALL: OnceLock<Option<Vec<Context>>> = OnceLock::new();
 
 thread_local! {
     static CURRENT: Cell<i32> = const { Cell::new(0) };
@@ -46,6 +48,8 @@ pub struct Context {
     pub ordinal: i32,
     pub device: Arc<dyn Device>,
     pub pool_handle: Handle,
+    /// The driver API's name for it.
+    pub primary_handle: Handle,
     pub state: Mutex<State>,
 }
 
@@ -64,15 +68,25 @@ pub struct State {
 
 impl Context {
     pub fn all() -> Result<&'static [Self]> {
-        static ALL: LazyLock<Option<Vec<Context>>> = LazyLock::new(|| {
+        let all = ALL.get_or_init(|| {
             let devices = SOURCE.get()?().inspect_err(|error| report(error)).ok()?;
             Some((0..).zip(devices).map(|(ordinal, device)| Context::new(ordinal, device)).collect())
         });
-        ALL.as_deref().ok_or(cudaErrorNoDevice)
+        all.as_deref().ok_or(cudaErrorNoDevice)
+    }
+
+    pub fn are_opened() -> bool {
+        ALL.get().is_some_and(Option::is_some)
     }
 
     fn new(ordinal: i32, device: Arc<dyn Device>) -> Self {
-        Self { ordinal, device, pool_handle: Handle::unique(), state: Mutex::default() }
+        Self {
+            ordinal,
+            device,
+            pool_handle: Handle::unique(),
+            primary_handle: Handle::unique(),
+            state: Mutex::default(),
+        }
     }
 
     pub fn numbered(ordinal: i32) -> Result<&'static Self> {
@@ -82,6 +96,7 @@ impl Context {
 
     /// The calling thread's device, even after a fault.
     pub fn selected() -> Result<&'static Self> {
+        note_use_of_device();
         Self::numbered(CURRENT.get())
     }
 
@@ -96,6 +111,7 @@ impl Context {
     }
 
     pub fn select(&self) {
+        note_use_of_device();
         CURRENT.set(self.ordinal);
     }
 }

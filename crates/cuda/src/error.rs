@@ -23,7 +23,21 @@ macro_rules! errors {
 }
 include!(concat!(env!("OUT_DIR"), "/errors.rs"));
 
+macro_rules! driver_errors {
+    ($(WARPLOOM_DRIVER_ERROR($name:ident, $code:literal))*) => {
+        /// Each `CUresult` with its name, which ends in a NUL.
+        const DRIVER_NAMES: &[(Status, &str)] = &[$((Status($code), concat!(stringify!($name), "\0"))),*];
+    };
+}
+include!(concat!(env!("OUT_DIR"), "/driver_errors.rs"));
+
 impl Status {
+    /// Its name as a `CUresult`, unless only the runtime API has the code.
+    pub fn driver_name(self) -> Option<&'static CStr> {
+        let (_, name) = DRIVER_NAMES.iter().find(|(status, _)| *status == self)?;
+        CStr::from_bytes_with_nul(name.as_bytes()).ok()
+    }
+
     pub fn name(self) -> &'static CStr {
         self.text(0)
     }

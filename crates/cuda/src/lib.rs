@@ -1,4 +1,4 @@
-//! CUDA's runtime API, on any [`Device`](warploom_runtime::Device).
+//! CUDA's runtime API, driver API and NVRTC, on any [`Device`](warploom_runtime::Device).
 //!
 //! `api` holds the exported functions; the other modules hold the state and the rules that they share. Nothing is
 //! torn down at exit, so static destructors and exit handlers can make any call.
@@ -8,16 +8,20 @@
 
 mod api;
 mod context;
+mod driver_contexts;
 mod entry;
 mod error;
+mod events;
+mod graphs;
 mod handles;
+mod linked;
 mod memory;
-mod occupancy;
 mod pool;
 mod program;
 mod properties;
 mod registry;
 mod streams;
+mod textures;
 mod transfer;
 
 pub use context::{DeviceSource, install};

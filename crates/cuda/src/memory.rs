@@ -1,5 +1,6 @@
 //! Which device an address belongs to, and the life of an allocation.
 
+use warploom_runtime::calls::{self, Cause};
 use warploom_runtime::{Address, Allocation, Error, MemoryKind};
 
 use crate::context::Context;
@@ -26,6 +27,9 @@ pub fn allocate(context: &Context, kind: MemoryKind, size: u64, flags: u32) -> R
         first => first,
     }?;
     context.state.lock().allocations.insert(address, flags);
+    if let Some(watcher) = calls::watcher().filter(|_| kind == MemoryKind::Device) {
+        watcher.forbidden_to_host(address);
+    }
     Ok(address)
 }
 
@@ -38,10 +42,11 @@ pub struct Released {
 impl Released {
     /// Fails unless a live allocation of one of the `kinds` starts at `address`.
     pub fn take(address: Address, kinds: &[MemoryKind]) -> Result<Self> {
-        let (context, _) =
-            locate(address)?.filter(|(_, found)| kinds.contains(&found.kind)).ok_or(cudaErrorInvalidValue)?;
+        let found = locate(address)?;
+        let refuse = || invalid(|| why_not_freed(address, found.map(|(_, allocation)| allocation)));
+        let (context, _) = found.filter(|(_, found)| kinds.contains(&found.kind)).ok_or_else(refuse)?;
         let mut state = context.state.lock();
-        state.allocations.remove(&address).ok_or(cudaErrorInvalidValue)?;
+        state.allocations.remove(&address).ok_or_else(refuse)?;
         state.pool.remove(address);
         Ok(Self { context, address })
     }
@@ -50,6 +55,24 @@ impl Released {
     pub fn free_when_idle(self) -> Result {
         Ok(self.context.device.synchronize()?)
     }
+}
+
+fn why_not_freed(address: Address, found: Option<Allocation>) -> Cause {
+    let (text, remedy) = match found.map(|found| (found.kind, address - found.address)) {
+        None => {
+            ("the pointer is not one that CUDA gave", "release memory from `malloc` or `new` with `free` or `delete`")
+        }
+        Some((MemoryKind::Variable, _)) => ("the pointer is to a variable", "free only what was allocated"),
+        Some((_, 1..)) => {
+            ("the pointer is not to the start of its allocation", "keep the first pointer, and free that")
+        }
+        Some((MemoryKind::Pinned, _)) => ("this is pinned host memory", "free it with `cudaFreeHost`"),
+        Some((MemoryKind::Registered, _)) => ("this is registered host memory", "use `cudaHostUnregister`"),
+        Some((MemoryKind::Device | MemoryKind::Managed, _)) => {
+            ("this is device memory", "free it with `cudaFree`, once")
+        }
+    };
+    Cause::new(text).with_remedy(remedy).about(address)
 }
 
 impl Drop for Released {

@@ -34,6 +34,17 @@ impl Program {
         Self { source, loaded: Mutex::default() }
     }
 
+    /// One that a device has loaded already.
+    pub fn loaded(source: ModuleSource, context: &Context, module: Arc<dyn Module>) -> Self {
+        let program = Self::new(Ok(source));
+        program.loaded.lock().insert(context.ordinal, Ok(Loaded { module, kernels: FxHashMap::default() }));
+        program
+    }
+
+    pub fn is_loaded_on(&self, context: &Context) -> bool {
+        self.loaded.lock().contains_key(&context.ordinal)
+    }
+
     /// The names and addresses of its `__managed__` variables.
     pub fn storage(&self) -> &[(String, Address)] {
         self.source.as_ref().map_or(&[], |source| &source.storage)

@@ -18,7 +18,7 @@ const MAIN_MEMORY: Card = Card {
 };
 
 macro_rules! attributes {
-    ($(WARPLOOM_ATTRIBUTE($name:ident, $number:literal, $answer:literal))*) => {
+    ($(WARPLOOM_ATTRIBUTE($name:ident, $number:literal, $answer:literal, $driver_name:ident))*) => {
         /// A `cudaDeviceAttr`.
         #[derive(Clone, Copy)]
         pub enum Attribute {

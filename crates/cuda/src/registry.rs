@@ -12,6 +12,7 @@ use warploom_runtime::{Address, Allocation, AllocationTable, DeviceKind, MemoryK
 
 use crate::context::Context;
 use crate::error::*;
+use crate::handles::Handle;
 use crate::program::{Program, Symbol};
 
 static REGISTRY: LazyLock<RwLock<Registry>> = LazyLock::new(RwLock::default);
@@ -27,6 +28,7 @@ struct Registry {
 }
 
 /// All that one source file declares.
+#[derive(Clone)]
 pub struct Registration {
     pub source: Result<ModuleSource, String>,
     pub kernels: Vec<(Address, String)>,
@@ -68,6 +70,19 @@ pub fn retire(program: &Arc<Program>) {
     for &(_, address) in program.storage() {
         registry.managed_variables.remove(address, |_| true);
     }
+}
+
+/// Gives a kernel that has no stub in the host's code an address that no stub can have.
+pub fn add_kernel(program: &Arc<Program>, name: &str) -> Address {
+    let address = Handle::unique().0 as Address | 1 << 62;
+    let symbol = Symbol { address, name: name.to_owned(), program: program.clone() };
+    REGISTRY.write().kernels.insert(address, Arc::new(symbol));
+    address
+}
+
+pub fn remove_kernels(addresses: impl Iterator<Item = Address>) {
+    let kernels = &mut REGISTRY.write().kernels;
+    addresses.for_each(|address| drop(kernels.remove(&address)));
 }
 
 pub fn kernel(stub: Address) -> Result<Arc<Symbol>> {

@@ -9,6 +9,7 @@ use warploom_runtime::{Stream, StreamKind};
 use crate::context::Context;
 use crate::entry::PER_THREAD_DEFAULT_STREAM;
 use crate::error::*;
+use crate::graphs::{refuse_capture, refuse_legacy_stream};
 use crate::handles::{Handle, Handles};
 
 pub const NON_BLOCKING: u32 = 1;
@@ -23,6 +24,8 @@ thread_local! {
 
 #[derive(Clone)]
 pub struct CudaStream {
+    /// Tells it from other streams of its device.
+    pub id: Handle,
     pub context: &'static Context,
     pub queue: Arc<dyn Stream>,
     pub flags: u32,
@@ -32,11 +35,28 @@ pub struct CudaStream {
 impl CudaStream {
     pub fn create(context: &'static Context, flags: u32, priority: i32) -> Result<Handle> {
         let kind = if flags & NON_BLOCKING == 0 { StreamKind::Blocking } else { StreamKind::NonBlocking };
-        Ok(STREAMS.insert(Self { context, queue: context.device.create_stream(kind)?, flags, priority }))
+        Ok(STREAMS.insert(Self {
+            id: Handle::unique(),
+            context,
+            queue: context.device.create_stream(kind)?,
+            flags,
+            priority,
+        }))
+    }
+
+    /// The stream, for a call that no graph can hold.
+    pub fn get(handle: Handle) -> Result<Self> {
+        let stream = Self::find(handle)?;
+        refuse_legacy_stream(&stream)?;
+        refuse_capture(stream.context, |captured| captured.id == stream.id).map(|()| stream)
+    }
+
+    pub fn is_legacy(&self) -> bool {
+        self.id == LEGACY
     }
 
     /// The stream, or the sticky error of its device.
-    pub fn get(handle: Handle) -> Result<Self> {
+    pub fn find(handle: Handle) -> Result<Self> {
         let stream = match explicit(handle) {
             LEGACY => Self::legacy(Context::selected()?),
             PER_THREAD => Self::per_thread(Context::selected()?)?,
@@ -47,7 +67,7 @@ impl CudaStream {
     }
 
     fn legacy(context: &'static Context) -> Self {
-        Self { context, queue: context.device.default_stream(), flags: 0, priority: 0 }
+        Self { id: LEGACY, context, queue: context.device.default_stream(), flags: 0, priority: 0 }
     }
 
     fn per_thread(context: &'static Context) -> Result<Self> {

@@ -1,9 +1,11 @@
 //! Checks copies and fills, and gives them CUDA's rules for when the call returns.
 
-use warploom_runtime::{Command, Copy3d, Fill3d, MemoryKind, Pitched, Submission};
+use warploom_runtime::calls::Cause;
+use warploom_runtime::{Address, Command, Copy3d, Fill3d, MemoryKind, Pitched, StreamKind, Submission};
 
 use crate::context::Context;
 use crate::error::*;
+use crate::graphs::{Branch, Destination, Operation};
 use crate::handles::Handle;
 use crate::memory::locate;
 use crate::streams::CudaStream;
@@ -43,8 +45,11 @@ pub enum Timing {
 }
 
 impl Timing {
-    fn stream(self) -> Result<CudaStream> {
-        CudaStream::get(if let Self::In(stream) = self { stream } else { Handle::NULL })
+    fn destination(self) -> Result<Destination> {
+        match self {
+            Self::Now => CudaStream::get(Handle::NULL).map(Destination::Stream),
+            Self::In(stream) => Destination::of(stream),
+        }
     }
 }
 
@@ -63,27 +68,43 @@ impl Place {
     }
 }
 
-fn place(area: Pitched, extent: [u64; 3], said_on_device: bool) -> Result<Place> {
+/// `role` is what a message calls the area.
+fn place(role: &str, area: Pitched, extent: [u64; 3], said_on_device: bool) -> Result<Place> {
     let span = area.span(extent).ok_or(cudaErrorInvalidValue)?;
     let Some((context, allocation)) = locate(area.address)? else {
-        require(area.address != 0 && !said_on_device && span <= isize::MAX as u64)?;
+        if area.address == 0 || said_on_device {
+            return Err(invalid(|| not_on_device(role, area.address)));
+        }
+        require(span <= isize::MAX as u64)?;
         return Ok(Place::Pageable);
     };
-    require(allocation.covers(area.address, span))?;
+    if !allocation.covers(area.address, span) {
+        let (offset, size) = (area.address - allocation.address, allocation.size);
+        let text = || format!("the {role} is {span} bytes at offset {offset} of a {size}-byte allocation");
+        let remedy = "sizes are in bytes; compare this one with the allocation's";
+        return Err(invalid(|| Cause::new(text()).with_remedy(remedy).about(area.address)));
+    }
     let on_device = matches!(allocation.kind, MemoryKind::Device | MemoryKind::Variable);
     let is_private = on_device && !context.device.info().shares_host_memory;
     Ok(if is_private { Place::Private(context.ordinal) } else { Place::Shared })
 }
 
+fn not_on_device(role: &str, address: Address) -> Cause {
+    if address == 0 {
+        return Cause::new(format!("the {role} is a null pointer")).with_remedy("see whether its allocation succeeded");
+    }
+    let remedy = "the destination comes first; look at the order of the pointers, and at the direction of a copy";
+    Cause::new(format!("the {role} must be device memory, but is host memory")).with_remedy(remedy).about(address)
+}
+
 /// # Safety
 /// The pageable memory that `copy` names is valid, and other memory is not freed behind the stream's back.
 pub unsafe fn copy(copy: Copy3d, direction: Direction, timing: Timing) -> Result {
-    let stream = timing.stream()?;
-    let (from_device, to_device) = direction.device_ends()?;
-    if copy.extent.contains(&0) {
-        return Ok(());
-    }
-    let places = [place(copy.from, copy.extent, from_device)?, place(copy.to, copy.extent, to_device)?];
+    let stream = match timing.destination()? {
+        Destination::Stream(stream) => stream,
+        Destination::Capture(stream) => return Branch::extend(&stream, copy_operation(copy, direction)?),
+    };
+    let Some(places) = places(copy, direction)? else { return Ok(()) };
     let is_small = copy.from.span(copy.extent).is_some_and(|span| span <= MOST_STAGED_BYTES);
     let (submission, wait) = match (timing, places) {
         (Timing::Now, _) => (Command::Copy(copy).into(), places.iter().any(|place| place.owner().is_none())),
@@ -95,15 +116,66 @@ pub unsafe fn copy(copy: Copy3d, direction: Direction, timing: Timing) -> Result
     unsafe { run(&stream, submission, places.into_iter().find_map(Place::owner), wait) }
 }
 
-pub fn fill(to: Pitched, extent: [u64; 3], value: i32, timing: Timing) -> Result {
-    let stream = timing.stream()?;
-    if extent.contains(&0) {
-        return Ok(());
+/// Of the source and of the destination, unless the copy is empty.
+fn places(copy: Copy3d, direction: Direction) -> Result<Option<[Place; 2]>> {
+    let (from_device, to_device) = direction.device_ends()?;
+    if copy.extent.contains(&0) {
+        return Ok(None);
     }
-    let owner = place(to, extent, true)?.owner();
-    let submission = Command::Fill(Fill3d { to, extent, pattern: vec![value as u8] }).into();
+    let from = place("source", copy.from, copy.extent, from_device)?;
+    Ok(Some([from, place("destination", copy.to, copy.extent, to_device)?]))
+}
+
+pub fn copy_operation(copy: Copy3d, direction: Direction) -> Result<Operation> {
+    Ok(places(copy, direction)?.map_or(Operation::Empty, |_| Operation::Copy(copy)))
+}
+
+/// Submits a graph's copy, which uses pageable memory only when its turn comes.
+///
+/// # Safety
+/// The memory stays valid until the copy has run.
+pub unsafe fn replay(copy: Copy3d, stream: &CudaStream) -> Result {
+    let Some(places) = places(copy, Direction::INFERRED)? else { return Ok(()) };
+    // A GPU's driver would read it at once.
+    if places.contains(&Place::Pageable) && !stream.context.device.info().shares_host_memory {
+        stream.queue.synchronize()?;
+    }
+    // SAFETY: the caller guarantees the memory.
+    unsafe { run(stream, Command::Copy(copy).into(), places.into_iter().find_map(Place::owner), false) }
+}
+
+pub fn fill(to: Pitched, extent: [u64; 3], value: i32, timing: Timing) -> Result {
+    fill_with(Fill3d { to, extent, pattern: vec![value as u8] }, timing)
+}
+
+pub fn fill_with(fill: Fill3d, timing: Timing) -> Result {
+    let stream = match timing.destination()? {
+        _ if fill.extent.contains(&0) => return Ok(()),
+        Destination::Stream(stream) => stream,
+        Destination::Capture(stream) => return Branch::extend(&stream, fill_operation(fill)?),
+    };
+    let owner = fill_place(&fill)?.owner();
     // SAFETY: the area lies in an allocation, whose freeing waits for streams.
-    unsafe { run(&stream, submission, owner, owner.is_none() && timing == Timing::Now) }
+    unsafe { run(&stream, Command::Fill(fill).into(), owner, owner.is_none() && timing == Timing::Now) }
+}
+
+fn fill_place(fill: &Fill3d) -> Result<Place> {
+    require(fill.to.address.is_multiple_of(fill.pattern.len() as u64))?;
+    place("destination", fill.to, fill.extent, true)
+}
+
+pub fn fill_operation(fill: Fill3d) -> Result<Operation> {
+    require(!fill.extent.contains(&0))?;
+    fill_place(&fill).and(Ok(Operation::Fill(fill)))
+}
+
+/// Writes a value of the library's own to device memory that was made for it, and waits for none of the program's work.
+pub fn upload<T>(context: &Context, to: Address, value: &T) -> Result {
+    let copy = Copy3d::linear(to, std::ptr::from_ref(value) as Address, size_of::<T>() as u64);
+    let queue = context.device.create_stream(StreamKind::NonBlocking)?;
+    // SAFETY: the value outlives the wait below.
+    unsafe { queue.submit(Command::Copy(copy).into()) }?;
+    Ok(queue.synchronize()?)
 }
 
 /// Gives the copy a source of its own, since the program may change pageable memory as soon as the call returns.

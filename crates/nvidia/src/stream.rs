@@ -40,7 +40,7 @@ impl GpuStream {
 
 impl Stream for GpuStream {
     unsafe fn submit(&self, submission: Submission) -> Result<()> {
-        let Submission { command, after, event, keep_alive } = submission;
+        let Submission { command, after, event, keep_alive, .. } = submission;
         if let Command::Launch(launch) = &command {
             launch.check(&self.limits)?;
         }

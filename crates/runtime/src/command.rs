@@ -26,11 +26,13 @@ pub struct Submission {
     pub event: Option<Event>,
     /// Dropped once the command has ended, just before its event does: the buffers that it uses, for example.
     pub keep_alive: Option<Box<dyn Send>>,
+    /// The program counts on no order but that of `after`. A stream keeps its own order anyway; this is for a checker.
+    pub is_out_of_order: bool,
 }
 
 impl From<Command> for Submission {
     fn from(command: Command) -> Self {
-        Self { command, after: Vec::new(), event: None, keep_alive: None }
+        Self { command, after: Vec::new(), event: None, keep_alive: None, is_out_of_order: false }
     }
 }
 

@@ -27,7 +27,7 @@ impl OutOfOrderStream {
     }
 
     /// Notes the command's event, and gives the events that markers and barriers make it wait for.
-    fn enter(&self, submission: &Submission, event: &Event) -> Vec<Event> {
+    fn enter(&self, submission: &mut Submission, event: &Event) -> Vec<Event> {
         let mut state = self.state.lock();
         // Pruning only when the vector would grow keeps a submission's cost constant on average.
         if state.outstanding.len() == state.outstanding.capacity() {
@@ -37,6 +37,7 @@ impl OutOfOrderStream {
         }
         let waits_for_all =
             submission.after.is_empty() && matches!(submission.command, Command::Marker | Command::Barrier);
+        submission.is_out_of_order = !waits_for_all;
         let implied = if waits_for_all { state.outstanding.clone() } else { Vec::from_iter(state.barrier.clone()) };
         state.outstanding.push(event.clone());
         if matches!(submission.command, Command::Barrier) {
@@ -52,9 +53,11 @@ impl Stream for OutOfOrderStream {
             launch.check(&self.limits)?;
         }
         let event = submission.event.get_or_insert_default().clone();
-        let mut awaited = self.enter(&submission, &event);
+        let mut awaited = self.enter(&mut submission, &event);
+        let barrier = awaited.first().filter(|_| submission.is_out_of_order).cloned();
         awaited.extend(submission.after.iter().cloned());
-        let held = Arc::new(Held { stream: self.inner.clone(), submission: Mutex::new(Some(submission)), event });
+        let held =
+            Arc::new(Held { stream: self.inner.clone(), submission: Mutex::new(Some(submission)), event, barrier });
         for earlier in awaited {
             let held = held.clone();
             earlier.when(Stage::Ended, move |_| drop(held));
@@ -68,7 +71,7 @@ impl Stream for OutOfOrderStream {
             // A command's failure belongs to its event alone.
             let _ = event.wait();
         }
-        self.inner.is_idle().map(drop)
+        self.inner.synchronize()
     }
 
     fn is_idle(&self) -> Result<bool> {
@@ -83,13 +86,18 @@ struct Held {
     stream: Arc<dyn Stream>,
     submission: Mutex<Option<Submission>>,
     event: Event,
+    /// The queue's last barrier, whose failure does not concern the command.
+    barrier: Option<Event>,
 }
 
 impl Drop for Held {
     fn drop(&mut self) {
         // An event that is dropped before its end lets go too; what waits for it can never run.
         let ready = self.submission.get_mut().take().filter(|held| held.after.iter().all(Event::has_ended));
-        let Some(submission) = ready else { return };
+        let Some(mut submission) = ready else { return };
+        submission
+            .after
+            .extend(self.barrier.take().filter(|barrier| barrier.has_ended() && barrier.failure().is_none()));
         // SAFETY: whoever submitted the command keeps its memory valid until it has ended.
         if let Err(error) = unsafe { self.stream.submit(submission) } {
             self.event.end(Err(error));

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use include_dir::{Dir, DirEntry, include_dir};
 
-use crate::{Context, Key, Result, Toolchain, flags};
+use crate::{Context, Key, Result, Store, Toolchain, flags};
 
 static TREE: Dir = include_dir!("$CARGO_MANIFEST_DIR/device");
 
@@ -26,10 +26,10 @@ const MATH: DeviceLibrary = DeviceLibrary {
     flags: &["-std=gnu17", "-O2", "-ffreestanding", "-fno-math-errno", "-ffp-contract=off"],
 };
 
-impl Toolchain {
+impl Store {
     /// The folder `device/NAME`, unpacked. The path changes whenever its contents do.
     pub fn device_folder(&self, name: &str) -> Result<PathBuf> {
-        self.store.item(name, content_key(name), |folder| {
+        self.item(name, content_key(name), |folder| {
             files(name).into_iter().try_for_each(|(path, contents)| {
                 let path = folder.join(path);
                 fs::create_dir_all(path.parent().unwrap_or(folder)).on_path("create the folder of", &path)?;
@@ -37,7 +37,9 @@ impl Toolchain {
             })
         })
     }
+}
 
+impl Toolchain {
     /// The bitcode of `device/math`, which CUDA and OpenCL share.
     pub fn math_library(&self) -> Result<PathBuf> {
         self.device_library(&MATH)
@@ -57,7 +59,7 @@ impl Toolchain {
     }
 
     fn compile_units(&self, library: &DeviceLibrary, scratch: &Path) -> Result<Vec<PathBuf>> {
-        let sources = self.device_folder(library.folder)?;
+        let sources = self.store.device_folder(library.folder)?;
         let is_unit = |path: &&Path| path.iter().count() == 1 && path.extension() == Some(library.extension.as_ref());
         let units: Vec<_> = files(library.folder).into_iter().map(|(path, _)| path).filter(is_unit).collect();
         let compile = |unit: &&Path| {

@@ -15,6 +15,8 @@ pub enum SectionKind {
     Ptx = 1,
     /// The same code for the checker. An image may lack it.
     UnoptimisedPtx = 2,
+    /// Identifies a separately compiled file. The image that it registers has only this, and its code lies elsewhere.
+    LinkedFile = 3,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -57,6 +59,16 @@ impl<'a> Image<'a> {
         Ok(Self { sections })
     }
 
+    /// Reads images that follow each other.
+    pub fn parse_all(mut bytes: &'a [u8]) -> Result<Vec<Self>, ImageError> {
+        let mut images = Vec::new();
+        while !bytes.is_empty() {
+            images.push(Self::parse(bytes)?);
+            bytes = &bytes[total_length(bytes)?..];
+        }
+        Ok(images)
+    }
+
     /// Reads an image whose length is not known.
     ///
     /// # Safety
@@ -81,6 +93,19 @@ impl<'a> Image<'a> {
     pub fn ptx(&self) -> Result<&'a str, ImageError> {
         self.section(SectionKind::Ptx).and_then(|bytes| str::from_utf8(bytes).ok()).ok_or(ImageError::Damaged)
     }
+}
+
+/// Whether a command is the path of an executable whose device code is a fatbin from NVIDIA's compiler.
+pub fn is_from_nvcc(command: &std::path::Path) -> bool {
+    use object::{Object, ObjectSection};
+    const FATBIN_MAGIC: &[u8] = b"\x50\xed\x55\xba";
+    // A bare name is looked for on the search path, and opening a pipe would wait.
+    let is_path = command.components().count() > 1 && command.is_file();
+    let Some(Ok(file)) = is_path.then(|| std::fs::File::open(command)) else { return false };
+    let cache = object::ReadCache::new(file);
+    let Ok(executable) = object::read::elf::ElfFile64::<object::Endianness, _>::parse(&cache) else { return false };
+    let section = executable.section_by_name(".nv_fatbin");
+    section.and_then(|section| section.data().ok()).is_some_and(|bytes| bytes.starts_with(FATBIN_MAGIC))
 }
 
 fn total_length(image: &[u8]) -> Result<usize, ImageError> {

@@ -10,6 +10,7 @@ pub mod flags;
 mod folders;
 pub mod image;
 mod key;
+pub mod link;
 mod native;
 pub mod opencl;
 mod process;

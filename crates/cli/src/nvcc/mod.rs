@@ -13,25 +13,10 @@ use warploom_toolchain::program::{Input, Language, Options, Product, Warnings};
 
 pub use self::flags::help;
 use self::flags::{Effect, FLAGS, Setting, Switch};
+use crate::toolkit;
 
 /// How deep options files may name further ones.
 const MOST_NESTED_FILES: usize = 8;
-/// Warploom's one library stands for these. A program that uses one that it lacks is stopped at the header.
-const CUDA_LIBRARIES: [&str; 13] = [
-    "cuda",
-    "cudart",
-    "cudadevrt",
-    "culibos",
-    "cublas",
-    "cublasLt",
-    "curand",
-    "cufft",
-    "cusparse",
-    "cusolver",
-    "cudnn",
-    "nvrtc",
-    "nvToolsExt",
-];
 
 #[derive(Debug, Default, PartialEq)]
 pub struct Invocation {
@@ -40,6 +25,9 @@ pub struct Invocation {
     pub output: Option<PathBuf>,
     pub options: Options,
     pub dependencies: Dependencies,
+    pub is_verbose: bool,
+    /// In place of `ptx`.
+    pub module_extension: Option<&'static str>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -110,9 +98,12 @@ impl Parser {
     }
 
     fn switch(&mut self, switch: Switch) {
-        let Invocation { mode, options, dependencies, .. } = &mut self.invocation;
+        let Invocation { mode, options, dependencies, is_verbose, module_extension, .. } = &mut self.invocation;
         match switch {
             Switch::Mode(chosen) => *mode = chosen,
+            Switch::Relocatable => (*mode, options.is_relocatable) = (Mode::Compile(Product::Object), true),
+            Switch::Module(extension) => (*mode, *module_extension) = (Mode::Compile(Product::Ptx), Some(extension)),
+            Switch::Verbose => *is_verbose = true,
             Switch::Host(flag) => options.host.push(flag.into()),
             Switch::Shared => options.linker.push("-shared".into()),
             Switch::FastMath => (options.float.approximate, options.float.flush_denormals) = (true, true),
@@ -153,6 +144,7 @@ impl Parser {
             Setting::OptionsFile => {
                 list(value).try_for_each(|file| self.read_file(OsStr::from_bytes(&file).as_ref()))?
             }
+            Setting::Relocatable => options.is_relocatable = boolean(value)?,
             Setting::Fusion => options.float.unfused = !boolean(value)?,
             Setting::FlushDenormals => options.float.flush_denormals = boolean(value)?,
             Setting::DefaultStream => {
@@ -229,7 +221,7 @@ fn add_library(options: &mut Options, name: &[u8]) {
     let shared_name = name.strip_suffix(b"_static").unwrap_or(name);
     if name == b"gomp" {
         options.openmp = true;
-    } else if !CUDA_LIBRARIES.iter().any(|known| known.as_bytes() == shared_name) {
+    } else if !toolkit::LIBRARIES.iter().any(|known| known.as_bytes() == shared_name) {
         options.linker.push(prefixed("-l", name));
     }
 }

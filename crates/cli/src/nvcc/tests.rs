@@ -55,7 +55,7 @@ fn a_chosen_language_holds_for_sources_only() {
 fn mistakes_are_named() {
     assert_eq!(error("a.cu -openmp"), "unknown flag -openmp");
     assert_eq!(error("a.cu -o"), "-o needs a value");
-    assert_eq!(error("a.cu -cubin"), "Warploom does not support -cubin");
+    assert_eq!(error("a.cu -m32"), "Warploom does not support -m32");
     assert_eq!(error("-x rust"), r#"bad value for -x: "rust" is none of cu, c++, c"#);
     assert!(error("notes.txt").starts_with("notes.txt is not a source file"));
 }

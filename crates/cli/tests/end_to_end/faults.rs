@@ -49,3 +49,11 @@ fn an_allocation_beyond_the_devices_memory() {
 fn a_host_pointer() {
     check("", "host", "cudaSuccess cudaSuccess", Some("store_one"));
 }
+
+#[test]
+fn a_cooperative_grid_has_to_fit_the_device() {
+    let source = "__global__ void k() {}
+        int main() { return cudaLaunchCooperativeKernel(k, 1 << 20, 32, nullptr) != cudaErrorCooperativeLaunchTooLarge; }";
+    let outcome = Sandbox::with(&[("a.cu", source)]).warploom("run a.cu").outcome();
+    assert!(outcome.status == Some(0) && outcome.stderr.contains("blocks at a time, not 1048576"), "{outcome}");
+}

@@ -17,12 +17,19 @@ macro_rules! programs {
 
 programs! {
     atomic_functions
+    cooperative_groups
+    driver_api
+    graphs
     integer_intrinsics
     maths_accuracy
     maths_intrinsics
     maths_overloads
     nvcc_dialect
+    short_floats
     standard_library
+    system_libraries
+    textures
+    tensor_cores
     vector_types
     warp_intrinsics
 }
@@ -46,6 +53,12 @@ fn check(name: &str) {
         command.arg(&source).args(flags.split_whitespace()).env("WARPLOOM_ENGINE", engine);
         assert_eq!(command.succeeds(), expected);
     }
+}
+
+#[test]
+fn groups_of_several_warps_or_blocks() {
+    let source = repository("crates/cli/tests/programs/cooperative_groups.cu");
+    assert_eq!(Sandbox::new().warploom("run").arg(source).args(["--", "all"]).succeeds(), "");
 }
 
 #[test]

@@ -4,6 +4,7 @@ use warploom_runtime::MemoryKind;
 
 use super::pitched::{Extent, PitchedPointer};
 use super::prelude::*;
+use crate::graphs::GraphMemory;
 use crate::memory::{Released, allocate, locate};
 
 const PITCH_ALIGNMENT: u64 = 512;
@@ -38,7 +39,7 @@ pub fn allocate_into(mut pointer: Out<Address>, kind: MemoryKind, size: u64, fla
 }
 
 #[apply(entry)]
-fn cudaMalloc(pointer: Out<Address>, size: u64) -> Result {
+pub fn cudaMalloc(pointer: Out<Address>, size: u64) -> Result {
     allocate_into(pointer, MemoryKind::Device, size, 0)
 }
 
@@ -50,7 +51,7 @@ fn allocate_pitched(extent: Extent) -> Result<PitchedPointer> {
 }
 
 #[apply(entry)]
-fn cudaMallocPitch(pointer: Out<Address>, pitch: Out<u64>, width: u64, height: u64) -> Result {
+pub fn cudaMallocPitch(pointer: Out<Address>, pitch: Out<u64>, width: u64, height: u64) -> Result {
     require(!pointer.is_null() && !pitch.is_null())?;
     let made = allocate_pitched(Extent { width, height, depth: 1 })?;
     pointer.set(made.address).and(pitch.set(made.pitch))
@@ -62,8 +63,11 @@ fn cudaMalloc3D(pointer: Out<PitchedPointer>, extent: Extent) -> Result {
 }
 
 #[apply(entry)]
-fn cudaFree(pointer: Address) -> Result {
-    free(pointer, &[MemoryKind::Device, MemoryKind::Managed])
+pub fn cudaFree(pointer: Address) -> Result {
+    match GraphMemory::reclaim(pointer) {
+        Some(_kept_until_idle) => Ok(Context::current()?.device.synchronize()?),
+        None => free(pointer, &[MemoryKind::Device, MemoryKind::Managed]),
+    }
 }
 
 fn free(pointer: Address, kinds: &[MemoryKind]) -> Result {
@@ -72,23 +76,23 @@ fn free(pointer: Address, kinds: &[MemoryKind]) -> Result {
 }
 
 #[apply(entry)]
-fn cudaMallocHost(pointer: Out<Address>, size: u64) -> Result {
+pub fn cudaMallocHost(pointer: Out<Address>, size: u64) -> Result {
     cudaHostAlloc(pointer, size, 0)
 }
 
 #[apply(entry)]
-fn cudaHostAlloc(pointer: Out<Address>, size: u64, flags: u32) -> Result {
+pub fn cudaHostAlloc(pointer: Out<Address>, size: u64, flags: u32) -> Result {
     require(flags & !ALL_HOST_ALLOC_FLAGS == 0)?;
     allocate_into(pointer, MemoryKind::Pinned, size, flags)
 }
 
 #[apply(entry)]
-fn cudaFreeHost(pointer: Address) -> Result {
+pub fn cudaFreeHost(pointer: Address) -> Result {
     free(pointer, &[MemoryKind::Pinned])
 }
 
 #[apply(entry)]
-fn cudaHostRegister(pointer: Address, size: u64, flags: u32) -> Result {
+pub fn cudaHostRegister(pointer: Address, size: u64, flags: u32) -> Result {
     let context = Context::current()?;
     require(pointer != 0 && size != 0 && pointer.checked_add(size).is_some() && flags & !ALL_HOST_REGISTER_FLAGS == 0)?;
     refuse_allocated(pointer)?;
@@ -98,7 +102,7 @@ fn cudaHostRegister(pointer: Address, size: u64, flags: u32) -> Result {
 }
 
 #[apply(entry)]
-fn cudaHostUnregister(pointer: Address) -> Result {
+pub fn cudaHostUnregister(pointer: Address) -> Result {
     let context = locate(pointer)?.map_or(Context::current()?, |(owner, _)| owner);
     refuse_allocated(pointer)?;
     context.device.synchronize()?;
@@ -120,19 +124,19 @@ fn host_flags(pointer: Address) -> Result<u32> {
 }
 
 #[apply(entry)]
-fn cudaHostGetDevicePointer(device_pointer: Out<Address>, host_pointer: Address, flags: u32) -> Result {
+pub fn cudaHostGetDevicePointer(device_pointer: Out<Address>, host_pointer: Address, flags: u32) -> Result {
     require(flags == 0)?;
     host_flags(host_pointer)?;
     device_pointer.set(host_pointer)
 }
 
 #[apply(entry)]
-fn cudaHostGetFlags(flags: Out<u32>, host_pointer: Address) -> Result {
+pub fn cudaHostGetFlags(flags: Out<u32>, host_pointer: Address) -> Result {
     flags.set(host_flags(host_pointer)? | HOST_ALLOC_MAPPED)
 }
 
 #[apply(entry)]
-fn cudaMemGetInfo(free: Out<u64>, total: Out<u64>) -> Result {
+pub fn cudaMemGetInfo(free: Out<u64>, total: Out<u64>) -> Result {
     let usage = Context::current()?.device.memory_usage()?;
     free.offer(usage.free);
     total.offer(usage.total);

@@ -4,11 +4,12 @@ use warploom_runtime::{Copy3d, Pitched};
 
 use super::pitched::{Extent, PitchedPointer, plane};
 use super::prelude::*;
+use crate::textures::ARRAYS;
 use crate::transfer::{Direction, Timing, copy};
 
 /// A `cudaMemcpy3DParms`.
 #[repr(C)]
-struct Parameters3d {
+pub struct Parameters3d {
     from: End3d,
     to: End3d,
     extent: Extent,
@@ -22,11 +23,25 @@ struct End3d {
     pointer: PitchedPointer,
 }
 
+impl Parameters3d {
+    /// With an array at either end, widths count its texels.
+    pub fn to_copy(&self) -> Result<(Copy3d, Direction)> {
+        let texel_bytes =
+            [&self.from, &self.to].map(|end| ARRAYS.get(end.array).ok()?.texels.format.texel_bytes().ok());
+        require(!matches!(texel_bytes, [Some(from), Some(to)] if from != to))?;
+        let unit = texel_bytes[0].or(texel_bytes[1]).unwrap_or(1);
+        let extent = Extent { width: self.extent.width.saturating_mul(unit), ..self.extent };
+        let (to, from) = (self.to.area(extent, unit)?, self.from.area(extent, unit)?);
+        Ok((Copy3d { to, from, extent: extent.into() }, self.direction))
+    }
+}
+
 impl End3d {
-    fn area(&self, extent: Extent) -> Result<Pitched> {
+    fn area(&self, extent: Extent, texel_bytes: u64) -> Result<Pitched> {
+        let [x, y, z] = self.position;
         match self.array {
             Handle::NULL => self.pointer.area(self.position, extent),
-            _ => Err(cudaErrorInvalidResourceHandle),
+            array => ARRAYS.get(array)?.area([x.saturating_mul(texel_bytes), y, z], extent.into()),
         }
     }
 }
@@ -43,7 +58,7 @@ unsafe fn cudaMemcpyAsync(to: Address, from: Address, size: u64, direction: Dire
     unsafe { copy(Copy3d::linear(to, from, size), direction, Timing::In(stream)) }
 }
 
-fn copy_2d(to: Pitched, from: Pitched, width: u64, height: u64) -> Result<Copy3d> {
+pub fn copy_2d(to: Pitched, from: Pitched, width: u64, height: u64) -> Result<Copy3d> {
     let fits = height == 0 || width <= to.row_pitch.min(from.row_pitch);
     fits.then_some(Copy3d { to, from, extent: [width, height, 1] }).ok_or(cudaErrorInvalidPitchValue)
 }
@@ -80,9 +95,9 @@ unsafe fn cudaMemcpy2DAsync(
 }
 
 unsafe fn copy_3d(parameters: Option<&Parameters3d>, timing: Timing) -> Result {
-    let &Parameters3d { ref from, ref to, extent, direction } = parameters.ok_or(cudaErrorInvalidValue)?;
+    let (bytes, direction) = parameters.ok_or(cudaErrorInvalidValue)?.to_copy()?;
     // SAFETY: the program guarantees its memory.
-    unsafe { copy(Copy3d { to: to.area(extent)?, from: from.area(extent)?, extent: extent.into() }, direction, timing) }
+    unsafe { copy(bytes, direction, timing) }
 }
 
 #[apply(streamed_entry)]

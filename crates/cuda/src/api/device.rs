@@ -4,9 +4,12 @@ use std::cmp::Reverse;
 
 use warploom_runtime::Limit;
 
-use super::event::EVENTS;
+use super::driver::forget_modules;
 use super::prelude::*;
+use super::texture::forget_textures;
 use crate::context::{State, refuse_host_function};
+use crate::events::EVENTS;
+use crate::graphs::{GraphMemory, refuse_capture};
 use crate::properties::{Attribute, Properties};
 use crate::registry;
 use crate::streams::STREAMS;
@@ -20,14 +23,14 @@ pub const LAST_BANK_CONFIG: u32 = 2;
 const FOUR_BYTE_BANKS: u32 = 1;
 
 #[apply(entry)]
-fn cudaGetDeviceCount(count: Out<i32>) -> Result {
+pub fn cudaGetDeviceCount(count: Out<i32>) -> Result {
     let all = Context::all();
     count.set(all.map_or(0, |all| all.len() as i32))?;
     all.map(drop)
 }
 
 #[apply(entry)]
-fn cudaGetDevice(device: Out<i32>) -> Result {
+pub fn cudaGetDevice(device: Out<i32>) -> Result {
     device.set(Context::selected()?.ordinal)
 }
 
@@ -63,13 +66,13 @@ fn cudaGetDeviceProperties(properties: Out<Properties>, device: i32) -> Result {
 }
 
 #[apply(entry)]
-fn cudaDeviceGetAttribute(value: Out<i32>, attribute: u32, device: i32) -> Result {
+pub fn cudaDeviceGetAttribute(value: Out<i32>, attribute: u32, device: i32) -> Result {
     let info = Context::numbered(device)?.device.info();
     value.set(Attribute::numbered(attribute).ok_or(cudaErrorInvalidValue)?.of(info))
 }
 
 #[apply(entry)]
-unsafe fn cudaDeviceGetPCIBusId(text: *mut u8, length: i32, device: i32) -> Result {
+pub unsafe fn cudaDeviceGetPCIBusId(text: *mut u8, length: i32, device: i32) -> Result {
     let has = Properties::of(Context::numbered(device)?.device.info());
     let id = format!("{:04X}:{:02X}:{:02X}.0\0", has.pciDomainID, has.pciBusID, has.pciDeviceID);
     require(!text.is_null() && length >= id.len() as i32)?;
@@ -83,32 +86,40 @@ fn cudaSetDeviceFlags(flags: u32) -> Result {
     set_flags(Context::selected()?, flags)
 }
 
-fn set_flags(context: &Context, flags: u32) -> Result {
+pub fn set_flags(context: &Context, flags: u32) -> Result {
     require(flags & !ALL_FLAGS == 0 && (flags & SCHEDULE_FLAGS).count_ones() <= 1)?;
     context.state.lock().flags = flags;
     Ok(())
 }
 
 #[apply(entry)]
-fn cudaGetDeviceFlags(flags: Out<u32>) -> Result {
+pub fn cudaGetDeviceFlags(flags: Out<u32>) -> Result {
     flags.set(Context::selected()?.state.lock().flags | MAP_HOST)
 }
 
 #[apply(entry)]
-fn cudaDeviceSynchronize() -> Result {
+pub fn cudaDeviceSynchronize() -> Result {
     refuse_host_function()?;
-    Ok(Context::selected()?.device.synchronize()?)
+    let context = Context::selected()?;
+    refuse_capture(context, |_| true)?;
+    Ok(context.device.synchronize()?)
 }
 
 #[apply(entry)]
 fn cudaDeviceReset() -> Result {
+    reset(Context::selected()?)
+}
+
+pub fn reset(context: &Context) -> Result {
     refuse_host_function()?;
-    let context = Context::selected()?;
     // A fault is one of the things that a reset clears.
     let _ = context.device.synchronize();
     STREAMS.remove_where(|stream| stream.context.ordinal == context.ordinal);
     EVENTS.remove_where(|event| event.context.ordinal == context.ordinal);
+    forget_textures(context);
+    forget_modules(context);
     registry::unload_all(context);
+    GraphMemory::forget_all(context);
     *context.state.lock() = State::default();
     Ok(context.device.reset()?)
 }
@@ -133,7 +144,7 @@ fn keeper(limit: u32) -> Result<Keeper> {
 }
 
 #[apply(entry)]
-fn cudaDeviceSetLimit(limit: u32, value: u64) -> Result {
+pub fn cudaDeviceSetLimit(limit: u32, value: u64) -> Result {
     let context = Context::current()?;
     match keeper(limit)? {
         Keeper::Device(limit) => context.device.set_limit(limit, value)?,
@@ -143,7 +154,7 @@ fn cudaDeviceSetLimit(limit: u32, value: u64) -> Result {
 }
 
 #[apply(entry)]
-fn cudaDeviceGetLimit(value: Out<u64>, limit: u32) -> Result {
+pub fn cudaDeviceGetLimit(value: Out<u64>, limit: u32) -> Result {
     let context = Context::current()?;
     value.set(match keeper(limit)? {
         Keeper::Device(limit) => context.device.limit(limit)?,
@@ -152,14 +163,14 @@ fn cudaDeviceGetLimit(value: Out<u64>, limit: u32) -> Result {
 }
 
 #[apply(entry)]
-fn cudaDeviceSetCacheConfig(config: u32) -> Result {
+pub fn cudaDeviceSetCacheConfig(config: u32) -> Result {
     require(config <= LAST_CACHE_CONFIG)?;
     Context::current()?.state.lock().cache_config = config;
     Ok(())
 }
 
 #[apply(entry)]
-fn cudaDeviceGetCacheConfig(config: Out<u32>) -> Result {
+pub fn cudaDeviceGetCacheConfig(config: Out<u32>) -> Result {
     config.set(Context::current()?.state.lock().cache_config)
 }
 

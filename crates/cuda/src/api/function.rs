@@ -3,10 +3,10 @@
 use std::sync::Arc;
 
 use warploom_runtime::Kernel;
+use warploom_runtime::occupancy::{Demand, resident_blocks};
 
 use super::device::{LAST_BANK_CONFIG, LAST_CACHE_CONFIG};
 use super::prelude::*;
-use crate::occupancy::{Demand, resident_blocks};
 use crate::registry;
 
 const MAX_DYNAMIC_SHARED_BYTES: u32 = 8;
@@ -18,7 +18,7 @@ const PTX_VERSION: u32 = 80;
 
 /// A `cudaFuncAttributes`.
 #[repr(C)]
-struct Attributes {
+pub struct Attributes {
     shared_bytes: u64,
     constant_bytes: u64,
     local_bytes: u64,
@@ -32,15 +32,37 @@ struct Attributes {
     reserved: [u32; 23],
 }
 
+impl Attributes {
+    /// By `CUfunction_attribute`.
+    pub fn numbered(&self) -> [i32; 10] {
+        [
+            self.max_threads_per_block as i32,
+            self.shared_bytes as i32,
+            self.constant_bytes as i32,
+            self.local_bytes as i32,
+            self.registers as i32,
+            self.ptx_version as i32,
+            self.binary_version as i32,
+            self.caches_all_loads as i32,
+            self.max_dynamic_shared_bytes as i32,
+            self.preferred_carveout,
+        ]
+    }
+}
+
 fn kernel(stub: Address) -> Result<Arc<dyn Kernel>> {
     registry::kernel(stub)?.kernel(Context::current()?)
 }
 
 #[apply(entry)]
 fn cudaFuncGetAttributes(attributes: Out<Attributes>, stub: Address) -> Result {
+    attributes.set(attributes_of(stub)?)
+}
+
+pub fn attributes_of(stub: Address) -> Result<Attributes> {
     let (kernel, capability) = (kernel(stub)?, Context::current()?.device.info().capability);
     let info = kernel.info();
-    attributes.set(Attributes {
+    Ok(Attributes {
         shared_bytes: info.static_shared_bytes.into(),
         constant_bytes: info.constant_bytes.into(),
         local_bytes: info.local_bytes.into(),
@@ -57,7 +79,7 @@ fn cudaFuncGetAttributes(attributes: Out<Attributes>, stub: Address) -> Result {
 
 /// The carve-out is a hint, which has no effect.
 #[apply(entry)]
-fn cudaFuncSetAttribute(stub: Address, attribute: u32, value: i32) -> Result {
+pub fn cudaFuncSetAttribute(stub: Address, attribute: u32, value: i32) -> Result {
     let kernel = kernel(stub)?;
     match (attribute, value) {
         (MAX_DYNAMIC_SHARED_BYTES, 0..) => Ok(kernel.set_dynamic_shared_limit(value as u32)?),
@@ -68,28 +90,30 @@ fn cudaFuncSetAttribute(stub: Address, attribute: u32, value: i32) -> Result {
 
 /// A hint, which has no effect.
 #[apply(entry)]
-fn cudaFuncSetCacheConfig(stub: Address, config: u32) -> Result {
+pub fn cudaFuncSetCacheConfig(stub: Address, config: u32) -> Result {
     kernel(stub).and(require(config <= LAST_CACHE_CONFIG))
 }
 
 /// Has no effect, as on any GPU whose banks have a fixed size.
 #[apply(entry)]
-fn cudaFuncSetSharedMemConfig(stub: Address, config: u32) -> Result {
+pub fn cudaFuncSetSharedMemConfig(stub: Address, config: u32) -> Result {
     kernel(stub).and(require(config <= LAST_BANK_CONFIG))
 }
 
-fn occupancy(kernel: &dyn Kernel, block_size: i32, dynamic_shared_bytes: u64) -> Result<u32> {
+pub fn occupancy(kernel: &dyn Kernel, block_size: i32, dynamic_shared_bytes: u64) -> Result<u32> {
     require(block_size > 0)?;
-    let (info, limits, threads) = (kernel.info(), &Context::current()?.device.info().limits, block_size as u32);
-    if threads > limits.threads_per_block || dynamic_shared_bytes > kernel.dynamic_shared_limit().into() {
-        return Ok(0);
-    }
-    let shared_bytes = u64::from(info.static_shared_bytes) + dynamic_shared_bytes;
-    Ok(resident_blocks(limits, Demand { threads, registers_per_thread: info.registers, shared_bytes }))
+    let demand = Demand {
+        threads: block_size as u32,
+        registers_per_thread: kernel.info().registers,
+        static_shared_bytes: kernel.info().static_shared_bytes,
+        dynamic_shared_bytes,
+        dynamic_shared_limit: kernel.dynamic_shared_limit(),
+    };
+    Ok(resident_blocks(&Context::current()?.device.info().limits, demand).0)
 }
 
 #[apply(entry)]
-fn cudaOccupancyMaxActiveBlocksPerMultiprocessor(
+pub fn cudaOccupancyMaxActiveBlocksPerMultiprocessor(
     blocks: Out<u32>,
     stub: Address,
     block_size: i32,

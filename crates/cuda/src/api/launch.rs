@@ -2,19 +2,21 @@
 
 use std::cell::RefCell;
 use std::mem::ManuallyDrop;
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 
 use parking_lot::Mutex;
 use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
-use warploom_runtime::{Command, Error, KernelInfo, Launch, display_name, report};
+use warploom_runtime::calls::{self, Cause};
+use warploom_runtime::{Command, Error, Kernel, KernelInfo, Launch, display_name, report};
 
 use super::prelude::*;
+use crate::graphs::{Branch, Destination, KernelCall, Operation};
 use crate::{registry, streams};
 
 #[derive(Clone, Copy)]
 #[repr(C)]
-struct Dim3([u32; 3]);
+pub struct Dim3(pub [u32; 3]);
 
 /// What stands between `<<<` and `>>>`.
 struct Configuration {
@@ -51,7 +53,7 @@ fn __cudaPopCallConfiguration(
 }
 
 #[apply(streamed_entry)]
-unsafe fn cudaLaunchKernel(
+pub unsafe fn cudaLaunchKernel(
     stub: Address,
     grid: Dim3,
     block: Dim3,
@@ -59,30 +61,97 @@ unsafe fn cudaLaunchKernel(
     shared_bytes: u64,
     stream: Handle,
 ) -> Result {
-    let symbol = registry::kernel(stub)?;
-    let stream = CudaStream::get(stream).inspect_err(|&status| {
-        if status == cudaErrorInvalidResourceHandle {
-            report_refusal(&symbol.name, "its stream was destroyed or never created");
-        }
-    })?;
-    let kernel = symbol.kernel(stream.context)?;
-    let launch = Launch {
-        // SAFETY: the program gives a pointer to each argument.
-        parameters: unsafe { pack(kernel.info(), arguments) }?,
-        kernel,
-        grid: grid.0,
-        block: block.0,
-        dynamic_shared_bytes: shared_bytes.try_into().unwrap_or(u32::MAX),
-        environment: [0; 8],
-        bindings: Vec::new(),
-    };
-    // SAFETY: the program answers for the memory that its kernel uses.
-    let submitted = unsafe { stream.queue.submit(Command::Launch(launch).into()) };
-    // The device has already told of a fault.
-    if let Some(refusal) = submitted.as_ref().err().filter(|error| !matches!(error, Error::Fault(_))) {
-        report_refusal(&symbol.name, &refusal.to_string());
+    let shared_bytes = shared_bytes.try_into().unwrap_or(u32::MAX);
+    let extra = std::ptr::null();
+    // SAFETY: the program gives a pointer to each argument.
+    unsafe {
+        KernelParameters { function: stub, grid: grid.0, block: block.0, shared_bytes, arguments, extra }.submit(stream)
     }
-    Ok(submitted?)
+}
+
+/// A `cudaKernelNodeParams`.
+#[repr(C)]
+pub struct KernelParameters {
+    pub function: Address,
+    pub grid: [u32; 3],
+    pub block: [u32; 3],
+    pub shared_bytes: u32,
+    pub arguments: *const *const u8,
+    /// In place of `arguments`: pairs of a key and a value, which lead to the arguments in one buffer.
+    pub extra: *const usize,
+}
+
+impl KernelParameters {
+    /// # Safety
+    /// `arguments` or `extra` leads to the kernel's arguments, and the program answers for the memory that it uses.
+    pub unsafe fn submit(&self, stream: Handle) -> Result {
+        let symbol = registry::kernel(self.function)?;
+        let destination = Destination::of(stream).inspect_err(|&status| {
+            if status == cudaErrorInvalidResourceHandle {
+                report_refusal(&symbol.name, Cause::new("its stream was destroyed or never created"));
+            }
+        })?;
+        let context = destination.stream().context;
+        // SAFETY: the caller guarantees the arguments.
+        let launch = unsafe { self.launch_of(symbol.kernel(context)?) }?;
+        let submitted = match destination {
+            // SAFETY: the caller guarantees the memory.
+            Destination::Stream(stream) => unsafe { stream.queue.submit(Command::Launch(launch).into()) },
+            Destination::Capture(stream) => match launch.check(&context.device.info().limits) {
+                Ok(()) => return Branch::extend(&stream, Operation::Kernel(KernelCall::new(self.function, launch))),
+                Err(refusal) => Err(refusal.into()),
+            },
+        };
+        // The device has already told of a fault.
+        if let Some(refusal) = submitted.as_ref().err().filter(|error| !matches!(error, Error::Fault(_))) {
+            report_refusal(&symbol.name, refusal.into());
+        }
+        Ok(submitted?)
+    }
+
+    /// # Safety
+    /// `arguments` or `extra` leads to the kernel's arguments.
+    pub unsafe fn operation(&self) -> Result<Operation> {
+        let context = Context::current()?;
+        // SAFETY: the caller guarantees the arguments.
+        let launch = unsafe { self.launch_of(registry::kernel(self.function)?.kernel(context)?) }?;
+        launch.check(&context.device.info().limits).map_err(Error::from)?;
+        Ok(Operation::Kernel(KernelCall::new(self.function, launch)))
+    }
+
+    /// # Safety
+    /// As for [`operation`](Self::operation).
+    unsafe fn launch_of(&self, kernel: Arc<dyn Kernel>) -> Result<Launch> {
+        require(self.arguments.is_null() || self.extra.is_null())?;
+        // SAFETY: the caller guarantees either form.
+        let parameters = unsafe {
+            if self.extra.is_null() { pack(kernel.info(), self.arguments) } else { packed(kernel.info(), self.extra) }
+        }?;
+        let &Self { grid, block, shared_bytes: dynamic_shared_bytes, .. } = self;
+        Ok(Launch { parameters, kernel, grid, block, dynamic_shared_bytes, environment: [0; 8], bindings: Vec::new() })
+    }
+}
+
+/// # Safety
+/// `extra` is a list of pairs with an end, whose buffer has the size that it states.
+unsafe fn packed(kernel: &KernelInfo, mut extra: *const usize) -> Result<Vec<u8>> {
+    const END: usize = 0;
+    const BUFFER: usize = 1;
+    const SIZE: usize = 2;
+    let (mut buffer, mut size, needed) = (std::ptr::null::<u8>(), 0, kernel.parameter_bytes());
+    // SAFETY: the caller guarantees the list and the buffer.
+    unsafe {
+        while *extra != END {
+            match (*extra, *extra.add(1)) {
+                (BUFFER, address) => buffer = address as *const u8,
+                (SIZE, address @ 1..) => size = *(address as *const usize),
+                _ => return Err(cudaErrorInvalidValue),
+            }
+            extra = extra.add(2);
+        }
+        require(needed == 0 || (!buffer.is_null() && size >= needed))?;
+        Ok((0..needed).map(|offset| *buffer.add(offset)).collect())
+    }
 }
 
 /// # Safety
@@ -103,10 +172,11 @@ unsafe fn pack(kernel: &KernelInfo, arguments: *const *const u8) -> Result<Vec<u
 }
 
 /// Many programs never look at a launch's error. A loop that repeats one mistake still gives one line.
-fn report_refusal(kernel: &str, cause: &str) {
+pub fn report_refusal(kernel: &str, cause: Cause) {
     static TOLD: LazyLock<Mutex<FxHashSet<String>>> = LazyLock::new(Mutex::default);
-    let line = format!("kernel `{}` was not launched: {cause}", display_name(kernel));
-    if TOLD.lock().insert(line.clone()) {
+    let kernel = display_name(kernel);
+    let line = format!("kernel `{kernel}` was not launched: {}", cause.text);
+    if !calls::refuse_launch(&kernel, cause) && TOLD.lock().insert(line.clone()) {
         report(line);
     }
 }

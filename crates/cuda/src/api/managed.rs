@@ -12,7 +12,7 @@ const ATTACH_SINGLE: u32 = 4;
 const THE_HOST: i32 = -1;
 
 #[apply(entry)]
-fn cudaMallocManaged(pointer: Out<Address>, size: u64, flags: u32) -> Result {
+pub fn cudaMallocManaged(pointer: Out<Address>, size: u64, flags: u32) -> Result {
     require(matches!(flags, ATTACH_GLOBAL | ATTACH_HOST))?;
     allocate_into(pointer, MemoryKind::Managed, size, flags)
 }
@@ -26,7 +26,7 @@ fn require_processor(device: i32) -> Result {
 }
 
 #[apply(entry)]
-fn cudaMemAdvise(pointer: Address, size: u64, advice: u32, device: i32) -> Result {
+pub fn cudaMemAdvise(pointer: Address, size: u64, advice: u32, device: i32) -> Result {
     Context::current()?;
     require_managed(pointer, size)?;
     match advice {
@@ -38,8 +38,8 @@ fn cudaMemAdvise(pointer: Address, size: u64, advice: u32, device: i32) -> Resul
 }
 
 #[apply(streamed_entry)]
-fn cudaMemPrefetchAsync(pointer: Address, size: u64, device: i32, stream: Handle) -> Result {
-    CudaStream::get(stream)?;
+pub fn cudaMemPrefetchAsync(pointer: Address, size: u64, device: i32, stream: Handle) -> Result {
+    CudaStream::find(stream)?;
     require_processor(device)?;
     require_managed(pointer, size)
 }

@@ -1,13 +1,19 @@
 //! The exported functions, grouped as `cuda_runtime_api.h` declares them. They convert and check arguments.
 
 mod allocation;
+mod array;
+mod cooperative;
 mod copy;
 mod device;
+mod driver;
 mod event;
 mod fill;
 mod function;
+mod graph;
 mod launch;
 mod managed;
+mod node;
+mod nvrtc;
 mod peer;
 mod pitched;
 mod pool;
@@ -15,6 +21,7 @@ mod registration;
 mod status;
 mod stream;
 mod symbol;
+mod texture;
 
 /// What every file of entry points needs.
 mod prelude {

@@ -13,7 +13,7 @@ fn can_access(context: &Context, peer: &Context) -> bool {
 }
 
 #[apply(entry)]
-fn cudaDeviceCanAccessPeer(can: Out<i32>, device: i32, peer: i32) -> Result {
+pub fn cudaDeviceCanAccessPeer(can: Out<i32>, device: i32, peer: i32) -> Result {
     can.set(can_access(Context::numbered(device)?, Context::numbered(peer)?).into())
 }
 
@@ -29,7 +29,7 @@ fn cudaDeviceGetP2PAttribute(value: Out<i32>, attribute: u32, device: i32, peer:
 }
 
 #[apply(entry)]
-fn cudaDeviceEnablePeerAccess(peer: i32, flags: u32) -> Result {
+pub fn cudaDeviceEnablePeerAccess(peer: i32, flags: u32) -> Result {
     let context = Context::current()?;
     require(flags == 0)?;
     if !can_access(context, Context::numbered(peer)?) {
@@ -39,7 +39,7 @@ fn cudaDeviceEnablePeerAccess(peer: i32, flags: u32) -> Result {
 }
 
 #[apply(entry)]
-fn cudaDeviceDisablePeerAccess(peer: i32) -> Result {
+pub fn cudaDeviceDisablePeerAccess(peer: i32) -> Result {
     Context::numbered(peer)?;
     Context::current()?.state.lock().enabled_peers.remove(&peer).then_some(()).ok_or(cudaErrorPeerAccessNotEnabled)
 }

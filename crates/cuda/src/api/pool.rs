@@ -5,6 +5,7 @@ use std::ffi::c_void;
 use warploom_runtime::{Command, MemoryKind, Submission};
 
 use super::prelude::*;
+use crate::graphs::{Branch, Destination, GraphMemory, Operation};
 use crate::memory::{Released, allocate};
 
 const FIRST_REUSE_SWITCH: u32 = 1;
@@ -20,32 +21,38 @@ fn owner(pool: Handle) -> Result<&'static Context> {
 }
 
 #[apply(streamed_entry)]
-fn cudaMallocAsync(pointer: Out<Address>, size: u64, stream: Handle) -> Result {
-    cudaMallocFromPoolAsync(pointer, size, CudaStream::get(stream)?.context.pool_handle, stream)
+pub fn cudaMallocAsync(pointer: Out<Address>, size: u64, stream: Handle) -> Result {
+    cudaMallocFromPoolAsync(pointer, size, CudaStream::find(stream)?.context.pool_handle, stream)
 }
 
 #[apply(streamed_entry)]
 fn cudaMallocFromPoolAsync(pointer: Out<Address>, size: u64, pool: Handle, stream: Handle) -> Result {
-    CudaStream::get(stream)?;
-    let context = owner(pool)?;
+    let (destination, context) = (Destination::of(stream)?, owner(pool)?);
+    if let Destination::Capture(stream) = destination {
+        let memory = GraphMemory::allocate(context, size)?;
+        pointer.set(memory.address())?;
+        return Branch::extend(&stream, Operation::Allocate(memory));
+    }
     pointer.set_with(|| {
         allocate(context, MemoryKind::Device, size, 0).inspect(|&address| context.state.lock().pool.add(address, size))
     })
 }
 
 #[apply(streamed_entry)]
-fn cudaFreeAsync(pointer: Address, stream: Handle) -> Result {
-    let stream = CudaStream::get(stream)?;
-    if pointer == 0 {
-        return Ok(());
-    }
+pub fn cudaFreeAsync(pointer: Address, stream: Handle) -> Result {
+    let stream = match (Destination::of(stream)?, GraphMemory::at(pointer)) {
+        _ if pointer == 0 => return Ok(()),
+        (Destination::Stream(stream), Err(_)) => stream,
+        // SAFETY: the operation touches no memory.
+        (destination, memory) => return unsafe { destination.perform(&Operation::Free(memory?)) },
+    };
     let released = Box::new(Released::take(pointer, &[MemoryKind::Device])?);
     // SAFETY: a marker touches no memory.
     Ok(unsafe { stream.queue.submit(Submission { keep_alive: Some(released), ..Command::Marker.into() }) }?)
 }
 
 #[apply(entry)]
-fn cudaDeviceGetDefaultMemPool(pool: Out<Handle>, device: i32) -> Result {
+pub fn cudaDeviceGetDefaultMemPool(pool: Out<Handle>, device: i32) -> Result {
     pool.set(Context::numbered(device)?.pool_handle)
 }
 
@@ -55,7 +62,7 @@ fn cudaDeviceGetMemPool(pool: Out<Handle>, device: i32) -> Result {
 }
 
 #[apply(entry)]
-unsafe fn cudaMemPoolSetAttribute(pool: Handle, attribute: u32, value: *const c_void) -> Result {
+pub unsafe fn cudaMemPoolSetAttribute(pool: Handle, attribute: u32, value: *const c_void) -> Result {
     let pool = &mut owner(pool)?.state.lock().pool;
     require(!value.is_null())?;
     // SAFETY: the program gives a value of the attribute's type.
@@ -71,7 +78,7 @@ unsafe fn cudaMemPoolSetAttribute(pool: Handle, attribute: u32, value: *const c_
 }
 
 #[apply(entry)]
-unsafe fn cudaMemPoolGetAttribute(pool: Handle, attribute: u32, value: *mut c_void) -> Result {
+pub unsafe fn cudaMemPoolGetAttribute(pool: Handle, attribute: u32, value: *mut c_void) -> Result {
     let pool = &owner(pool)?.state.lock().pool;
     require(!value.is_null())?;
     // SAFETY: the program gives room for the attribute's type.

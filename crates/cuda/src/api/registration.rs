@@ -9,10 +9,11 @@ use std::sync::{Arc, LazyLock};
 use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 use warploom_runtime::ModuleSource;
-use warploom_toolchain::image::Image;
+use warploom_toolchain::image::{Image, SectionKind};
 
 use super::prelude::*;
 use crate::entry::call;
+use crate::linked::{self, Member};
 use crate::program::Program;
 use crate::registry::{self, Registration};
 
@@ -23,8 +24,10 @@ struct File {
     announcements: u32,
     /// Until the first announcement ends.
     registration: Option<Registration>,
-    /// From then on.
+    /// From then on, unless it is a member.
     program: Option<Arc<Program>>,
+    /// For a file that was compiled separately.
+    member: Option<Member>,
 }
 
 /// What the compiler puts around the embedded file.
@@ -41,14 +44,20 @@ unsafe extern "C" fn __cudaRegisterFatBinary(wrapper: &Wrapper) -> Handle {
     call(|| {
         let mut files = FILES.lock();
         let file = files.entry(handle).or_insert_with(|| {
+            let mut member = None;
             // SAFETY: the compiler embeds a whole file.
             let source = unsafe { Image::from_ptr(wrapper.image) }.and_then(|image| {
+                if let Some(identity) = image.section(SectionKind::LinkedFile) {
+                    // SAFETY: the file's own executable or library has just named its section.
+                    member = Some(unsafe { Member::find(identity) }?);
+                    return Ok(ModuleSource::new(""));
+                }
                 let unoptimised_ptx = image.unoptimised_ptx().map(Arc::from);
                 Ok(ModuleSource { unoptimised_ptx, ..ModuleSource::new(image.ptx()?) })
             });
             let source = source.map_err(|error| error.to_string());
             let registration = Some(Registration { source, kernels: Vec::new(), variables: Vec::new() });
-            File { announcements: 0, registration, program: None }
+            File { announcements: 0, registration, program: None, member }
         });
         file.announcements += 1;
         Ok(())
@@ -86,12 +95,38 @@ unsafe fn __cudaRegisterVar(
     unsafe { declare(file, name, |file, name| file.variables.push((shadow..shadow + size, name))) }
 }
 
+/// On the device, a reference is a variable that holds an object.
+#[apply(entry)]
+unsafe fn __cudaRegisterTexture(
+    file: Handle,
+    shadow: Address,
+    device_name: *const c_char,
+    name: *const c_char,
+) -> Result {
+    // SAFETY: the compiler gives a C string.
+    unsafe { __cudaRegisterVar(file, shadow, device_name, name, 0, size_of::<Address>() as u64) }
+}
+
+#[apply(entry)]
+unsafe fn __cudaRegisterSurface(
+    file: Handle,
+    shadow: Address,
+    device_name: *const c_char,
+    name: *const c_char,
+) -> Result {
+    // SAFETY: the compiler gives a C string.
+    unsafe { __cudaRegisterTexture(file, shadow, device_name, name) }
+}
+
 #[apply(entry)]
 fn __cudaRegisterFatBinaryEnd(file: Handle) -> Result {
     let mut files = FILES.lock();
     let file = files.get_mut(&file).ok_or(cudaErrorInvalidResourceHandle)?;
     let Some(registration) = file.registration.take() else { return Ok(()) };
-    let program = file.program.insert(registry::add(registration)).clone();
+    let program = match &file.member {
+        Some(member) => member.add(registration),
+        None => file.program.insert(registry::add(registration)).clone(),
+    };
     // Opening a device loads libraries, whose own files would wait for the lock.
     drop(files);
     program.initialise_managed_variables()
@@ -106,6 +141,13 @@ fn __cudaUnregisterFatBinary(handle: Handle) -> Result {
         file.program.iter().for_each(registry::retire);
         files.remove(&handle);
     }
+    Ok(())
+}
+
+/// Called by `relocatable.h`, earlier still than the next.
+#[apply(entry)]
+fn __warploomRegisterLinkedSection(start: Address, end: Address) -> Result {
+    linked::begin_section(start..end);
     Ok(())
 }
 

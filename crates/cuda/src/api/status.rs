@@ -29,7 +29,7 @@ extern "C" fn cudaGetErrorString(status: Status) -> *const c_char {
 }
 
 #[apply(entry)]
-fn cudaDriverGetVersion(version: Out<i32>) -> Result {
+pub fn cudaDriverGetVersion(version: Out<i32>) -> Result {
     version.set(VERSION)
 }
 
@@ -40,11 +40,11 @@ fn cudaRuntimeGetVersion(version: Out<i32>) -> Result {
 
 /// Has no effect unless a profiler is attached.
 #[apply(entry)]
-fn cudaProfilerStart() -> Result {
+pub fn cudaProfilerStart() -> Result {
     Context::current().map(drop)
 }
 
 #[apply(entry)]
-fn cudaProfilerStop() -> Result {
+pub fn cudaProfilerStop() -> Result {
     Context::current().map(drop)
 }

@@ -4,15 +4,15 @@ use warploom_runtime::Command;
 
 use super::prelude::*;
 use crate::context::as_host_function;
+use crate::graphs::{Destination, HostCall};
 use crate::streams::{NON_BLOCKING, STREAMS};
 
 /// Priorities are remembered, and change no schedule.
 const LEAST_PRIORITY: i32 = 0;
 const GREATEST_PRIORITY: i32 = -5;
-const NOT_CAPTURING: u32 = 0;
 
-type HostFunction = unsafe extern "C" fn(data: Address);
-type CallbackFunction = unsafe extern "C" fn(stream: Handle, status: Status, data: Address);
+pub type HostFunction = unsafe extern "C" fn(data: Address);
+pub type CallbackFunction = unsafe extern "C" fn(stream: Handle, status: Status, data: Address);
 
 #[apply(entry)]
 fn cudaStreamCreate(stream: Out<Handle>) -> Result {
@@ -20,24 +20,24 @@ fn cudaStreamCreate(stream: Out<Handle>) -> Result {
 }
 
 #[apply(entry)]
-fn cudaStreamCreateWithFlags(stream: Out<Handle>, flags: u32) -> Result {
+pub fn cudaStreamCreateWithFlags(stream: Out<Handle>, flags: u32) -> Result {
     cudaStreamCreateWithPriority(stream, flags, LEAST_PRIORITY)
 }
 
 #[apply(entry)]
-fn cudaStreamCreateWithPriority(stream: Out<Handle>, flags: u32, priority: i32) -> Result {
+pub fn cudaStreamCreateWithPriority(stream: Out<Handle>, flags: u32, priority: i32) -> Result {
     require(flags & !NON_BLOCKING == 0)?;
     stream
         .set_with(|| CudaStream::create(Context::current()?, flags, priority.clamp(GREATEST_PRIORITY, LEAST_PRIORITY)))
 }
 
 #[apply(entry)]
-fn cudaStreamDestroy(stream: Handle) -> Result {
+pub fn cudaStreamDestroy(stream: Handle) -> Result {
     STREAMS.remove(stream)?.context.healthy().map(drop)
 }
 
 #[apply(entry)]
-fn cudaDeviceGetStreamPriorityRange(least: Out<i32>, greatest: Out<i32>) -> Result {
+pub fn cudaDeviceGetStreamPriorityRange(least: Out<i32>, greatest: Out<i32>) -> Result {
     Context::current()?;
     least.offer(LEAST_PRIORITY);
     greatest.offer(GREATEST_PRIORITY);
@@ -45,40 +45,29 @@ fn cudaDeviceGetStreamPriorityRange(least: Out<i32>, greatest: Out<i32>) -> Resu
 }
 
 #[apply(streamed_entry)]
-fn cudaStreamGetFlags(stream: Handle, flags: Out<u32>) -> Result {
-    flags.set(CudaStream::get(stream)?.flags)
+pub fn cudaStreamGetFlags(stream: Handle, flags: Out<u32>) -> Result {
+    flags.set(CudaStream::find(stream)?.flags)
 }
 
 #[apply(streamed_entry)]
-fn cudaStreamGetPriority(stream: Handle, priority: Out<i32>) -> Result {
-    priority.set(CudaStream::get(stream)?.priority)
+pub fn cudaStreamGetPriority(stream: Handle, priority: Out<i32>) -> Result {
+    priority.set(CudaStream::find(stream)?.priority)
 }
 
 #[apply(streamed_entry)]
-fn cudaStreamIsCapturing(stream: Handle, status: Out<u32>) -> Result {
-    CudaStream::get(stream).and_then(|_| status.set(NOT_CAPTURING))
-}
-
-#[apply(streamed_entry)]
-fn cudaStreamQuery(stream: Handle) -> Result {
+pub fn cudaStreamQuery(stream: Handle) -> Result {
     CudaStream::get(stream)?.queue.is_idle()?.then_some(()).ok_or(cudaErrorNotReady)
 }
 
 #[apply(streamed_entry)]
-fn cudaStreamSynchronize(stream: Handle) -> Result {
+pub fn cudaStreamSynchronize(stream: Handle) -> Result {
     Ok(CudaStream::get(stream)?.queue.synchronize()?)
 }
 
-fn run_on_host(stream: &CudaStream, function: impl FnOnce() + Send + 'static) -> Result {
-    // SAFETY: the command itself touches no memory.
-    Ok(unsafe { stream.queue.submit(Command::Host(Box::new(function)).into()) }?)
-}
-
 #[apply(streamed_entry)]
-unsafe fn cudaLaunchHostFunc(stream: Handle, function: Option<HostFunction>, data: Address) -> Result {
-    let function = function.ok_or(cudaErrorInvalidValue)?;
-    // SAFETY: the program gives a function that takes this data.
-    run_on_host(&CudaStream::get(stream)?, move || as_host_function(|| unsafe { function(data) }))
+pub unsafe fn cudaLaunchHostFunc(stream: Handle, function: Option<HostFunction>, data: Address) -> Result {
+    // SAFETY: the operation itself touches no memory.
+    unsafe { Destination::of(stream)?.perform(&HostCall { function, data }.operation()?) }
 }
 
 /// Calls the program when dropped. Unlike a host function, a callback is also called when a fault skips it.
@@ -98,7 +87,7 @@ impl Drop for Callback {
 }
 
 #[apply(streamed_entry)]
-unsafe fn cudaStreamAddCallback(
+pub unsafe fn cudaStreamAddCallback(
     stream: Handle,
     function: Option<CallbackFunction>,
     data: Address,
@@ -107,5 +96,6 @@ unsafe fn cudaStreamAddCallback(
     let function = function.filter(|_| flags == 0).ok_or(cudaErrorInvalidValue)?;
     let found = CudaStream::get(stream)?;
     let callback = Callback { function, stream, data, context: found.context };
-    run_on_host(&found, move || drop(callback))
+    // SAFETY: the command itself touches no memory.
+    Ok(unsafe { found.queue.submit(Command::Host(Box::new(move || drop(callback))).into()) }?)
 }

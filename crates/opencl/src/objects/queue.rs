@@ -145,11 +145,11 @@ impl Queue {
         wants_event: bool,
     ) -> Result<Option<Arc<Event>>> {
         let Command { kind, prelude, step, uses, blocking } = command;
-        let submit = |step, after, uses: Vec<Arc<Memory>>| {
+        let submit = |step: runtime::Command, after, uses: Vec<Arc<Memory>>| {
             let is_launch = matches!(step, runtime::Command::Launch(_));
             let event = runtime::Event::new();
             let keep_alive = (!uses.is_empty()).then(|| Box::new(uses) as Box<dyn Send>);
-            let submission = Submission { command: step, after, event: Some(event.clone()), keep_alive };
+            let submission = Submission { after, event: Some(event.clone()), keep_alive, ..step.into() };
             // SAFETY: `keep_alive` holds the memory objects, and the caller answers for host memory.
             unsafe { self.stream().submit(submission) }
                 .map_err(|error| self.context.refuse("a command was refused", error))?;

@@ -11,6 +11,7 @@ mod copy;
 mod float;
 mod format;
 mod integer;
+mod matrix;
 mod memory;
 mod special;
 mod video;
@@ -108,6 +109,9 @@ fn branched_around(opcode: &str) -> Option<Expansion> {
         "match" => warp::matching,
         "redux" => warp::reduce,
         "activemask" => warp::active_mask,
+        "mma" => matrix::multiply,
+        "ldmatrix" => matrix::load,
+        "movmatrix" => matrix::transpose,
         "brx" => control::indexed_branch,
         "call" => call::call,
         "ret" | "exit" | "trap" | "brkpt" => control::end,

@@ -33,6 +33,8 @@ __attribute__((constructor(101))) static void __wl_register_early() {
 /* Some programs include this header inside `extern "C"`. */
 extern "C++" {
 
+#include "textures/host.h"
+
 /* Allocation */
 
 template <class T> static inline cudaError_t cudaMalloc(T **pointer, size_t size) {
@@ -146,6 +148,12 @@ static inline cudaError_t cudaLaunchKernel(T *kernel, dim3 grid, dim3 block, voi
   return ::cudaLaunchKernel((const void *)kernel, grid, block, arguments, sharedBytes, stream);
 }
 
+template <class T>
+static inline cudaError_t cudaLaunchCooperativeKernel(T *kernel, dim3 grid, dim3 block, void **arguments,
+                                                      size_t sharedBytes = 0, cudaStream_t stream = 0) {
+  return ::cudaLaunchCooperativeKernel((const void *)kernel, grid, block, arguments, sharedBytes, stream);
+}
+
 template <class T> static inline cudaError_t cudaFuncGetAttributes(cudaFuncAttributes *attributes, T *kernel) {
   return ::cudaFuncGetAttributes(attributes, (const void *)kernel);
 }
@@ -160,6 +168,24 @@ template <class T> static inline cudaError_t cudaFuncSetCacheConfig(T *kernel, c
 
 template <class T> static inline cudaError_t cudaFuncSetSharedMemConfig(T *kernel, cudaSharedMemConfig config) {
   return ::cudaFuncSetSharedMemConfig((const void *)kernel, config);
+}
+
+/* Graphs, in the forms of CUDA 11 */
+
+static inline cudaError_t cudaGraphInstantiate(cudaGraphExec_t *executable, cudaGraph_t graph,
+                                               cudaGraphNode_t *errorNode, char *log, size_t logSize) {
+  if (errorNode) *errorNode = 0;
+  if (log && logSize) *log = 0;
+  return ::cudaGraphInstantiate(executable, graph, 0);
+}
+
+static inline cudaError_t cudaGraphExecUpdate(cudaGraphExec_t executable, cudaGraph_t graph, cudaGraphNode_t *errorNode,
+                                              cudaGraphExecUpdateResult *result) {
+  cudaGraphExecUpdateResultInfo outcome = {cudaGraphExecUpdateError, 0, 0};
+  const cudaError_t error = ::cudaGraphExecUpdate(executable, graph, &outcome);
+  if (errorNode) *errorNode = outcome.errorNode;
+  if (result) *result = outcome.result;
+  return error;
 }
 
 /* Occupancy */

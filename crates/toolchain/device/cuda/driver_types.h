@@ -62,7 +62,7 @@ enum cudaError {
 typedef enum cudaError cudaError_t;
 
 enum cudaDeviceAttr {
-#define WARPLOOM_ATTRIBUTE(name, number, answer) cudaDevAttr##name = number,
+#define WARPLOOM_ATTRIBUTE(name, number, ...) cudaDevAttr##name = number,
 #include "tables/attributes.def"
 #undef WARPLOOM_ATTRIBUTE
   cudaDevAttrMax

@@ -1,6 +1,9 @@
 // What every CUDA file sees before its first line.
 #pragma once
 
+// libcu++ has atomics for kernels only where it takes the compiler for nvcc.
+#define _LIBCUDACXX_COMPILER_NVCC
+
 #include "host_defines.h"
 
 // Device overloads come first, so that the C++ library's `using` declarations bring them into std.
@@ -20,6 +23,7 @@
 #include <cstdlib>
 #include <new>
 
+#include "cuda_device_runtime_api.h"
 #include "cuda_runtime.h"
 #include "device_launch_parameters.h"
 #include "intrinsics/atomic.h"
@@ -28,3 +32,5 @@
 #include "intrinsics/memory.h"
 #include "intrinsics/simd.h"
 #include "intrinsics/warp.h"
+#include "textures/fetch.h"
+#include "textures/surfaces.h"

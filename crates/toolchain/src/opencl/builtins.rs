@@ -146,7 +146,7 @@ fn compile(toolchain: &Toolchain, file: &str, arguments: Vec<String>) -> Result<
     const OUTPUT: &str = "part.bc";
     // A program uses few of a part's functions, so they are optimised with the program, not here.
     const UNOPTIMISED: &[&str] = &["-O2", "-fno-jump-tables", "-Xclang", "-disable-llvm-passes", "-c", "-emit-llvm"];
-    let (source, math) = (toolchain.device_folder("opencl")?.join(file), toolchain.device_folder("math")?);
+    let (source, math) = (toolchain.store.device_folder("opencl")?.join(file), toolchain.store.device_folder("math")?);
     let key = Key::new("built-ins").with(toolchain.clang.identity()).with_all([&source, &math]);
     let key = key.with_all(flags::NVPTX_TARGET).with_all(UNOPTIMISED).with_all(&arguments);
     let folder = toolchain.store.item("opencl-bitcode", key, |folder| {

@@ -1,5 +1,7 @@
 //! Tidies what compilers say.
 
+use super::cuda::relocatable::SYMBOL_PREFIX;
+
 /// What to add when a log holds a certain text.
 const ADVICE: &[(&[&str], &str)] = &[
     (
@@ -14,20 +16,20 @@ const ADVICE: &[(&[&str], &str)] = &[
     (&["undefined reference to `omp_", "undefined reference to `__kmpc_"], "to link OpenMP, add -Xcompiler -fopenmp"),
 ];
 
+/// The libraries that come from the system: the folder of their headers, their name and Debian's package.
+const PACKAGED: [(&str, &str, &str); 3] =
+    [("thrust/", "Thrust", "libthrust-dev"), ("cub/", "CUB", "libcub-dev"), ("cuda/", "libcu++", "libcu++-dev")];
+
 /// The parts of CUDA that Warploom lacks, by how the names of their headers begin.
 const ABSENT: &[(&str, &[&str])] = &[
-    ("cooperative groups", &["cooperative_groups"]),
-    ("half-precision types", &["cuda_fp16.h", "cuda_bf16.h", "cuda_fp8.h"]),
-    ("tensor-core functions", &["mma.h"]),
+    ("8-bit floats", &["cuda_fp8.h"]),
     ("graphics interoperation", &["cuda_gl_interop.h", "cudaGL.h"]),
-    ("Thrust, CUB or libcu++", &["thrust/", "cub/", "cuda/"]),
     ("cuBLAS", &["cublas"]),
     ("cuRAND", &["curand"]),
     ("cuFFT", &["cufft"]),
     ("cuSPARSE", &["cusparse"]),
     ("cuSOLVER", &["cusolver"]),
     ("cuDNN", &["cudnn"]),
-    ("NVRTC", &["nvrtc.h"]),
 ];
 
 pub(super) fn with_advice(mut log: String) -> String {
@@ -41,10 +43,29 @@ pub(super) fn with_advice(mut log: String) -> String {
     };
     let remedies =
         ADVICE.iter().filter(|(signs, _)| signs.iter().any(mentions)).map(|(_, advice)| (*advice).to_owned());
+    let packages = PACKAGED.iter().filter(|(folder, ..)| misses(folder));
+    let remedies = remedies
+        .chain(packages.map(|(_, name, package)| format!("{name} comes from the system: sudo apt install {package}")));
     let absences = ABSENT.iter().filter(|(_, headers)| headers.iter().any(misses));
     let notes: Vec<_> = remedies.chain(absences.map(|(part, _)| format!("Warploom does not provide {part}"))).collect();
     log.extend(notes.iter().map(|note| format!("note: {note}\n")));
-    log
+    name_device_symbols(&log)
+}
+
+pub(super) fn demangle(name: &str) -> String {
+    // A C name such as `f` would be read as a type.
+    let symbol = name.starts_with("_Z").then(|| cpp_demangle::Symbol::new(name).ok()).flatten();
+    symbol.and_then(|symbol| symbol.demangle().ok()).unwrap_or_else(|| name.to_owned())
+}
+
+/// Rewords the symbols that stand for device functions and variables in the host's link.
+fn name_device_symbols(log: &str) -> String {
+    let mut parts = log.split(SYMBOL_PREFIX);
+    let first = parts.next().unwrap_or_default().to_owned();
+    parts.fold(first, |text, part| {
+        let length = part.find(|sign: char| !sign.is_alphanumeric() && sign != '_').unwrap_or(part.len());
+        format!("{text}__device__ {}{}", demangle(&part[..length]), &part[length..])
+    })
 }
 
 /// Joins logs, with each diagnostic once. The host and device passes mostly find the same faults.
@@ -99,6 +120,8 @@ mod tests {
     fn a_missing_library_is_named() {
         let advised = with_advice("a.cu:1:10: fatal error: 'cublas_v2.h' file not found\n".to_owned());
         assert!(advised.ends_with("\nnote: Warploom does not provide cuBLAS\n"));
+        let advised = with_advice("a.cpp:1:10: fatal error: thrust/sort.h: No such file or directory\n".to_owned());
+        assert!(advised.ends_with("\nnote: Thrust comes from the system: sudo apt install libthrust-dev\n"));
         let unrelated = "a.cu:1:10: fatal error: 'mine.h' file not found\n";
         assert_eq!(with_advice(unrelated.to_owned()), unrelated);
     }

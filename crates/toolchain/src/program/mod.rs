@@ -4,6 +4,7 @@ mod cuda;
 mod host;
 mod messages;
 mod options;
+pub mod runtime_source;
 
 use std::ffi::OsString;
 use std::fs;
@@ -45,7 +46,7 @@ pub struct Builder<'a> {
 impl<'a> Builder<'a> {
     pub fn new(toolchain: &'a Toolchain, options: &'a Options) -> Result<Self> {
         let scratch = tempfile::tempdir().on_path("make a folder in", &std::env::temp_dir())?;
-        let headers = toolchain.device_folder("cuda")?;
+        let headers = toolchain.store.device_folder("cuda")?;
         Ok(Self { toolchain, options, headers, scratch, scratch_files: AtomicUsize::new(0) })
     }
 

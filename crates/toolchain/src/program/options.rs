@@ -18,6 +18,8 @@ pub struct Options {
     pub host_compiler: Option<PathBuf>,
     pub float: FloatOptions,
     pub openmp: bool,
+    /// Device code may use the functions and variables of other files.
+    pub is_relocatable: bool,
     /// Saves the time for the unoptimised device code and the host's line tables, which only the checker uses.
     pub is_never_checked: bool,
     pub warnings: Warnings,

@@ -10,7 +10,7 @@ __device__ void __assertfail(const char *__text, const char *__file, unsigned __
 
 #ifdef __CUDA_ARCH__
 // The tables of abstract classes point here.
-__device__ void __cxa_pure_virtual() { __builtin_trap(); }
+__device__ __attribute__((weak)) void __cxa_pure_virtual() { __builtin_trap(); }
 #endif
 }
 

@@ -4,15 +4,18 @@ use object::elf::{FileHeader64, SectionHeader64};
 use object::read::elf::FileHeader;
 use object::{LittleEndian, U64, pod};
 
+use crate::image::{Image, SectionKind};
 use crate::{Error, Result};
 
 /// clang keeps nothing else in this section, and refers only to its start.
-const SECTION: &[u8] = b".nv_fatbin";
+pub(super) const REGISTERED: &str = ".nv_fatbin";
 
-/// Appends `image` to the file and points the section's header at it.
-/// A file with no kernel and no device variable has no such section, and stays as it is.
-pub(super) fn set_image(object: &[u8], image: &[u8]) -> Result<Vec<u8>> {
-    let found = find_section(object).map_err(|cause| Error::Refused(format!("cannot read clang's object: {cause}")))?;
+/// Appends an image to the file and points a section's header at it.
+/// A file with no kernel and no device variable registers nothing, and stays as it is.
+pub(super) fn set_image(object: &[u8], name: &str, contents: &[(SectionKind, &[u8])]) -> Result<Vec<u8>> {
+    let image = Image::encode(contents).map_err(|cause| Error::Refused(cause.to_string()))?;
+    let found =
+        find_section(object, name).map_err(|cause| Error::Refused(format!("cannot read clang's object: {cause}")))?;
     let mut file = object.to_vec();
     if let Some((position, mut section)) = found {
         file.resize(file.len().next_multiple_of(16), 0);
@@ -25,8 +28,8 @@ pub(super) fn set_image(object: &[u8], image: &[u8]) -> Result<Vec<u8>> {
 }
 
 /// The section's header, and where it is in the file.
-fn find_section(object: &[u8]) -> object::Result<Option<(usize, SectionHeader64<LittleEndian>)>> {
+fn find_section(object: &[u8], name: &str) -> object::Result<Option<(usize, SectionHeader64<LittleEndian>)>> {
     let file = FileHeader64::<LittleEndian>::parse(object)?;
-    let found = file.sections(LittleEndian, object)?.section_by_name(LittleEndian, SECTION);
+    let found = file.sections(LittleEndian, object)?.section_by_name(LittleEndian, name.as_bytes());
     Ok(found.map(|(index, section)| (file.e_shoff(LittleEndian) as usize + index.0 * size_of_val(section), *section)))
 }

@@ -7,6 +7,7 @@
 
 mod embed;
 mod pass;
+pub(super) mod relocatable;
 mod repair;
 mod rewrite;
 
@@ -18,11 +19,9 @@ use std::sync::OnceLock;
 use self::pass::Side;
 use super::{Builder, Built, Product, messages};
 use crate::device::in_parallel;
-use crate::image::{Image, SectionKind};
+use crate::image::SectionKind;
+use crate::link::Interface;
 use crate::{Error, Result, flags, unoptimised};
-
-/// The functions that every device supplies.
-const DEVICE_SERVICES: [&str; 4] = ["vprintf", "malloc", "free", "__assertfail"];
 
 /// A source file, and flags that put repaired text in place of some of its files.
 #[derive(Clone, Copy)]
@@ -50,18 +49,28 @@ impl Builder<'_> {
         };
         let for_checker = OnceLock::new();
         let is_checkable = product == Product::Object && !self.options.is_never_checked;
-        let mut passes = join(in_parallel(sides, |side| match side {
-            Side::Device => self.device_pass(unit, is_checkable.then_some(&for_checker)),
-            Side::Host => self.host_pass(unit),
-        }))?;
+        let device_pass = || self.device_pass(unit, is_checkable.then_some(&for_checker));
+        let mut passes = if self.options.is_relocatable && product == Product::Object {
+            let device = device_pass()?;
+            let host = self.host_pass(unit, self.mirror_interface(&device.bytes)?)?;
+            vec![device, host]
+        } else {
+            join(in_parallel(sides, |side| match side {
+                Side::Device => device_pass(),
+                Side::Host => self.host_pass(unit, Vec::new()),
+            }))?
+        };
         let warnings = messages::merge(passes.iter().map(|pass| &pass.warnings));
         let sources = passes.iter_mut().flat_map(|pass| std::mem::take(&mut pass.sources)).collect();
         let bytes = match &passes[..] {
             [device, host] => {
                 let mut sections = vec![(SectionKind::Ptx, &device.bytes[..])];
                 sections.extend(for_checker.get().map(|ptx| (SectionKind::UnoptimisedPtx, &ptx[..])));
-                let image = Image::encode(&sections);
-                embed::set_image(&host.bytes, &image.map_err(|cause| Error::Refused(cause.to_string()))?)?
+                if self.options.is_relocatable {
+                    relocatable::embed(&host.bytes, unit.source, &sections)?
+                } else {
+                    embed::set_image(&host.bytes, embed::REGISTERED, &sections)?
+                }
             }
             _ => passes.swap_remove(0).bytes,
         };
@@ -72,16 +81,16 @@ impl Builder<'_> {
     fn device_pass(&self, unit: Unit, for_checker: Option<&OnceLock<Vec<u8>>>) -> Result<Built> {
         let front_end = ["-S", "-emit-llvm", "-Xclang", "-disable-llvm-passes"].map(OsString::from);
         let mut built = self.run_pass(Side::Device, unit, &front_end)?;
-        let module = rewrite::rewrite(&String::from_utf8_lossy(&built.bytes));
+        let module = rewrite::rewrite(&String::from_utf8_lossy(&built.bytes), self.options.is_relocatable);
         built.bytes = self.translate(&module, &[])?;
         if let Some(for_checker) = for_checker
             && let Ok(ptx) = self.translate(&unoptimised::separate_variables(&module), unoptimised::FLAGS)
         {
             for_checker.get_or_init(|| ptx);
         }
-        match undefined_function(&String::from_utf8_lossy(&built.bytes)) {
-            Some(name) => Err(undefined_function_error(unit.source, name)),
-            None => Ok(built),
+        match Interface::of(&String::from_utf8_lossy(&built.bytes)).needed.first() {
+            Some(name) if !self.options.is_relocatable => Err(undefined_error(unit.source, name)),
+            _ => Ok(built),
         }
     }
 
@@ -91,8 +100,8 @@ impl Builder<'_> {
         Ok(clang.args(["-w", "-S", "-x", "ir", "-", "-o", "-"]).stdin(module.as_bytes()).run()?.stdout)
     }
 
-    fn host_pass(&self, unit: Unit) -> Result<Built> {
-        let mut flags = flags::frontend_pair("-fcuda-include-gpubinary", "/dev/null").to_vec();
+    fn host_pass(&self, unit: Unit, mut flags: Vec<OsString>) -> Result<Built> {
+        flags.extend(flags::frontend_pair("-fcuda-include-gpubinary", "/dev/null"));
         flags.push("-c".into());
         self.run_pass(Side::Host, unit, &flags)
     }
@@ -122,31 +131,11 @@ fn join(passes: Vec<Result<Built>>) -> Result<Vec<Built>> {
     }
 }
 
-fn undefined_function(ptx: &str) -> Option<&str> {
-    let declarations = ptx.lines().filter_map(|line| line.strip_prefix(".extern .func"));
-    let mut names =
-        declarations.filter_map(|line| line.trim_end_matches(['(', ')', ';']).split([' ', ')']).next_back());
-    names.find(|name| !DEVICE_SERVICES.contains(name))
-}
-
-fn undefined_function_error(source: &Path, name: &str) -> Error {
-    let demangled = cpp_demangle::Symbol::new(name).ok().and_then(|symbol| symbol.demangle().ok());
+fn undefined_error(source: &Path, name: &str) -> Error {
     Error::Refused(format!(
-        "{}: device code calls {}, which this file does not define. \
-         Warploom does not link device code across files: move the definition into a header",
+        "{}: device code uses {}, which this file does not define. \
+         If another file does, compile both with -rdc=true",
         source.display(),
-        demangled.as_deref().unwrap_or(name),
+        messages::demangle(name),
     ))
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn only_the_devices_own_functions_may_stay_undefined() {
-        let services = ".extern .func  (.param .b32 func_retval0) vprintf\n(\n.extern .func free\n(\n";
-        assert_eq!(undefined_function(services), None);
-        assert_eq!(undefined_function(&format!("{services}.extern .func _Z1fv()\n;")), Some("_Z1fv"));
-    }
 }

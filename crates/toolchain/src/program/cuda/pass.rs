@@ -67,6 +67,8 @@ impl Builder<'_> {
         // `-w` would also hide the error about OpenMP directives that clang cannot obey.
         let warnings = self.options.warnings.flag().filter(|&flag| !(flag == "-w" && self.options.openmp));
         let clang = clang.args(&self.options.preprocessor).args(warnings).args(tracking);
+        // CMake chooses nvcc's flags by this. Libraries that saw it would use what only nvcc's front end has.
+        let clang = clang.args(source.ends_with("CMakeCUDACompilerId.cu").then_some("-D__NVCC__"));
         let clang = clang.args(self.options.colour.then_some("-fcolor-diagnostics"));
         let output = clang.arg(source).args(["-o", "-"]).run()?;
         Ok(Built { bytes: output.stdout, warnings: output.log, sources: sources()? })

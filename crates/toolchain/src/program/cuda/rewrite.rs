@@ -1,26 +1,45 @@
 //! Edits clang's unoptimised LLVM IR, so that the PTX is what NVIDIA's compiler would give.
 //!
 //! - A copy of a `float4` is one access of 16 bytes. clang splits it, which hides misalignment and slows a GPU.
-//! - Device functions belong to their file. Unused ones then go, with their calls to functions that nobody defines.
+//! - Device functions belong to their file, unless it is relocatable. Unused ones then go, with their undefined calls.
+//! - A texture or surface reference is a plain variable that holds an object, since sampling is done in software.
 
 use std::fmt::Write;
 
 const COPY: &str = "@llvm.memcpy.p0.p0.i64(";
+const REFERENCE_HANDLE: &str = "call i64 @llvm.nvvm.texsurf.handle.internal.p1(";
+const REFERENCE_MARKS: [&str; 2] = [r#", !"texture", i32 1}"#, r#", !"surface", i32 1}"#];
+const REFERENCE_VARIABLE: &str = " global i64 undef, align 4";
+const OBJECT_FUNCTION: &str = "
+define internal i64 @__warploom_object(ptr addrspace(1) %reference) alwaysinline {
+  %object = load i64, ptr addrspace(1) %reference
+  ret i64 %object
+}
+";
 const VECTOR_BYTES: usize = 16;
 /// Longer copies are left to clang.
 const MOST_VECTORS: usize = 4;
 
-pub(super) fn rewrite(module: &str) -> String {
+pub(super) fn rewrite(module: &str, is_relocatable: bool) -> String {
     let mut text = String::with_capacity(module.len());
     for line in module.split_inclusive('\n') {
         if let Some(vectors) = vectors_copied(line) {
             text += &line.replacen(COPY, &format!("@__warploom_copy_{vectors}("), 1);
-        } else if is_exported_function(line) {
+        } else if is_exported_function(line) && !is_relocatable {
             text += &line.replacen("dso_local", "internal", 1);
+        } else if line.starts_with("define weak dso_local ") && !is_relocatable {
+            text += &line.replacen("weak dso_local", "internal", 1);
+        } else if line.starts_with("  %") && line.contains(REFERENCE_HANDLE) {
+            text += &line.replacen(REFERENCE_HANDLE, "call i64 @__warploom_object(", 1);
+        } else if line.starts_with('@') && line.contains(" addrspace(1) ") && line.contains(REFERENCE_VARIABLE) {
+            text += &line.replacen(" internal ", " ", 1).replacen(REFERENCE_VARIABLE, " global i64 0, align 8", 1);
+        } else if let Some(mark) = REFERENCE_MARKS.iter().find(|mark| line.starts_with('!') && line.contains(*mark)) {
+            text += &line.replacen(mark, "}", 1);
         } else {
             text += line;
         }
     }
+    text += OBJECT_FUNCTION;
     text.extend((1..=MOST_VECTORS).map(copy_function));
     text
 }

@@ -1,0 +1,75 @@
+//! A folder that is laid out as a CUDA toolkit, for build tools that look for one. It holds only links.
+
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
+use std::{fs, io};
+
+use warploom_toolchain::{Context, Key, Result, Store};
+
+/// Under this name, the command is `warploom cc`.
+pub const COMPILER_NAME: &str = "nvcc";
+/// Warploom's one library stands for these. A program that uses one that it lacks is stopped at the header.
+#[rustfmt::skip]
+pub const LIBRARIES: [&str; 13] = [
+    "cuda", "cudart", "cudadevrt", "culibos", "cublas", "cublasLt", "curand", "cufft", "cusparse", "cusolver", "cudnn",
+    "nvrtc", "nvToolsExt",
+];
+
+pub struct Toolkit {
+    pub root: PathBuf,
+}
+
+impl Toolkit {
+    pub fn around(library: &Path) -> Result<Self> {
+        let (store, executable) = (Store::open(), std::env::current_exe().context("find Warploom's own executable")?);
+        // The library holds the headers too, so its path changes with them.
+        let root = store.item("toolkit", Key::new("toolkit").with_all([&*executable, library]), |root| {
+            let headers = store.device_folder("cuda")?;
+            Self { root: root.to_owned() }.fill(&executable, &headers, library).on_path("write to", root)
+        })?;
+        Ok(Self { root })
+    }
+
+    pub fn commands(&self) -> PathBuf {
+        self.root.join("bin")
+    }
+
+    pub fn headers(&self) -> PathBuf {
+        self.root.join("include")
+    }
+
+    pub fn libraries(&self) -> PathBuf {
+        self.root.join("lib64")
+    }
+
+    fn fill(&self, executable: &Path, headers: &Path, library: &Path) -> io::Result<()> {
+        use std::os::unix::fs::symlink;
+        [self.commands(), self.libraries(), self.root.join("nvvm/libdevice")]
+            .iter()
+            .try_for_each(fs::create_dir_all)?;
+        symlink(executable, self.commands().join(COMPILER_NAME))?;
+        symlink(headers, self.headers())?;
+        symlink("lib64", self.root.join("lib"))?;
+        symlink(".", self.libraries().join("stubs"))?;
+        // A process must have one runtime, so each static library is a linker script that names the shared one.
+        let script = [b"INPUT(\"", library.as_os_str().as_bytes(), b"\")\n"].concat();
+        let file = |name: &str| self.libraries().join(name);
+        for name in LIBRARIES {
+            symlink(library, file(&format!("lib{name}.so")))?;
+            fs::write(file(&format!("lib{name}.a")), &script)?;
+            fs::write(file(&format!("lib{name}_static.a")), &script)?;
+        }
+        symlink(library, file(warploom_toolchain::store::LIBRARY_FILE))
+    }
+
+    /// What `nvcc -v` prints, as far as CMake reads it: the folders, the architecture and a link command.
+    pub fn describe(&self, linker: &Path) -> String {
+        let [root, headers, libraries, linker] =
+            [&self.root, &self.headers(), &self.libraries(), linker].map(|path| path.display().to_string());
+        format!(
+            "#$ TOP={root}\n#$ NVVMIR_LIBRARY_DIR={root}/nvvm/libdevice\n#$ INCLUDES=\"-I{headers}\"\n\
+             #$ LIBRARIES= \"-L{libraries}\"\n#$ device code: -arch compute_80\n\
+             #$ {linker} a.o -o a.out \"-L{libraries}\" -lcudadevrt -lcudart_static\n"
+        )
+    }
+}

@@ -1,0 +1,117 @@
+//! The functions that the runtime API has too, with the same parameters.
+
+use std::ffi::c_void;
+
+use super::{in_context, in_context_v2, initialised};
+use crate::api::graph::{List, UpdateOutcome};
+use crate::api::launch::KernelParameters;
+use crate::api::prelude::*;
+use crate::api::stream::{CallbackFunction, HostFunction};
+use crate::api::{
+    allocation, array, device, event, function, graph, managed, node, peer, pool, status, stream, texture,
+};
+use crate::graphs::HostCall;
+use crate::textures::Object;
+
+macro_rules! twins {
+    ($($attribute:ident { $($name:ident = $module:ident::$twin:ident($($parameter:ident: $type:ty),*);)* })*) => {$($(
+        #[apply($attribute)]
+        #[allow(unused_unsafe)]
+        unsafe fn $name($($parameter: $type),*) -> Result {
+            // SAFETY: both functions ask the same of the program.
+            unsafe { $module::$twin($($parameter),*) }
+        }
+    )*)*};
+}
+
+twins! {
+    initialised {
+        cuDeviceGetCount = device::cudaGetDeviceCount(count: Out<i32>);
+        cuDeviceGetAttribute = device::cudaDeviceGetAttribute(value: Out<i32>, attribute: u32, device: i32);
+        cuDeviceGetPCIBusId = device::cudaDeviceGetPCIBusId(text: *mut u8, length: i32, device: i32);
+        cuDeviceCanAccessPeer = peer::cudaDeviceCanAccessPeer(can: Out<i32>, device: i32, other: i32);
+        cuDeviceGetDefaultMemPool = pool::cudaDeviceGetDefaultMemPool(pool: Out<Handle>, device: i32);
+        cuMemPoolSetAttribute = pool::cudaMemPoolSetAttribute(pool: Handle, attribute: u32, value: *const c_void);
+        cuMemPoolGetAttribute = pool::cudaMemPoolGetAttribute(pool: Handle, attribute: u32, value: *mut c_void);
+        cuGraphCreate = graph::cudaGraphCreate(graph: Out<Handle>, flags: u32);
+        cuGraphClone = graph::cudaGraphClone(copy: Out<Handle>, graph: Handle);
+        cuGraphDestroy = graph::cudaGraphDestroy(graph: Handle);
+        cuGraphDestroyNode = graph::cudaGraphDestroyNode(node: Handle);
+        cuGraphNodeGetType = graph::cudaGraphNodeGetType(node: Handle, kind: Out<u32>);
+        cuGraphGetNodes = graph::cudaGraphGetNodes(graph: Handle, nodes: List, count: Option<&mut usize>);
+        cuGraphAddDependencies
+            = graph::cudaGraphAddDependencies(graph: Handle, from: *const Handle, to: *const Handle, count: usize);
+        cuGraphExecDestroy = graph::cudaGraphExecDestroy(executable: Handle);
+    }
+    in_context {
+        cuCtxGetDevice = device::cudaGetDevice(device: Out<i32>);
+        cuCtxGetFlags = device::cudaGetDeviceFlags(flags: Out<u32>);
+        cuCtxSynchronize = device::cudaDeviceSynchronize();
+        cuCtxSetLimit = device::cudaDeviceSetLimit(limit: u32, value: u64);
+        cuCtxGetLimit = device::cudaDeviceGetLimit(value: Out<u64>, limit: u32);
+        cuCtxSetCacheConfig = device::cudaDeviceSetCacheConfig(config: u32);
+        cuCtxGetCacheConfig = device::cudaDeviceGetCacheConfig(config: Out<u32>);
+        cuCtxGetStreamPriorityRange = stream::cudaDeviceGetStreamPriorityRange(least: Out<i32>, greatest: Out<i32>);
+        cuProfilerStart = status::cudaProfilerStart();
+        cuProfilerStop = status::cudaProfilerStop();
+        cuMemAllocManaged = managed::cudaMallocManaged(pointer: Out<Address>, size: u64, flags: u32);
+        cuMemAdvise = managed::cudaMemAdvise(pointer: Address, size: u64, advice: u32, device: i32);
+        cuMemPrefetchAsync = managed::cudaMemPrefetchAsync(pointer: Address, size: u64, device: i32, stream: Handle);
+        cuMemHostAlloc = allocation::cudaHostAlloc(pointer: Out<Address>, size: u64, flags: u32);
+        cuMemFreeHost = allocation::cudaFreeHost(pointer: Address);
+        cuMemHostUnregister = allocation::cudaHostUnregister(pointer: Address);
+        cuMemHostGetFlags = allocation::cudaHostGetFlags(flags: Out<u32>, pointer: Address);
+        cuMemAllocAsync = pool::cudaMallocAsync(pointer: Out<Address>, size: u64, stream: Handle);
+        cuMemFreeAsync = pool::cudaFreeAsync(pointer: Address, stream: Handle);
+        cuArrayDestroy = array::cudaFreeArray(array: Handle);
+        cuTexObjectDestroy = texture::cudaDestroyTextureObject(object: Object);
+        cuSurfObjectDestroy = texture::cudaDestroySurfaceObject(object: Object);
+        cuStreamCreate = stream::cudaStreamCreateWithFlags(stream: Out<Handle>, flags: u32);
+        cuStreamCreateWithPriority = stream::cudaStreamCreateWithPriority(stream: Out<Handle>, flags: u32, priority: i32);
+        cuStreamGetFlags = stream::cudaStreamGetFlags(stream: Handle, flags: Out<u32>);
+        cuStreamGetPriority = stream::cudaStreamGetPriority(stream: Handle, priority: Out<i32>);
+        cuStreamQuery = stream::cudaStreamQuery(stream: Handle);
+        cuStreamSynchronize = stream::cudaStreamSynchronize(stream: Handle);
+        cuStreamAddCallback
+            = stream::cudaStreamAddCallback(stream: Handle, function: Option<CallbackFunction>, data: Address, flags: u32);
+        cuLaunchHostFunc = stream::cudaLaunchHostFunc(stream: Handle, function: Option<HostFunction>, data: Address);
+        cuStreamWaitEvent = event::cudaStreamWaitEvent(stream: Handle, event: Handle, flags: u32);
+        cuEventCreate = event::cudaEventCreateWithFlags(event: Out<Handle>, flags: u32);
+        cuEventRecord = event::cudaEventRecord(event: Handle, stream: Handle);
+        cuEventRecordWithFlags = event::cudaEventRecordWithFlags(event: Handle, stream: Handle, flags: u32);
+        cuEventQuery = event::cudaEventQuery(event: Handle);
+        cuEventSynchronize = event::cudaEventSynchronize(event: Handle);
+        cuFuncSetAttribute = function::cudaFuncSetAttribute(kernel: Address, attribute: u32, value: i32);
+        cuFuncSetCacheConfig = function::cudaFuncSetCacheConfig(kernel: Address, config: u32);
+        cuFuncSetSharedMemConfig = function::cudaFuncSetSharedMemConfig(kernel: Address, config: u32);
+        cuOccupancyMaxActiveBlocksPerMultiprocessor = function::cudaOccupancyMaxActiveBlocksPerMultiprocessor(
+            blocks: Out<u32>, kernel: Address, block_size: i32, shared_bytes: u64);
+        cuStreamEndCapture = graph::cudaStreamEndCapture(stream: Handle, graph: Out<Handle>);
+        cuStreamIsCapturing = graph::cudaStreamIsCapturing(stream: Handle, status: Out<u32>);
+        cuGraphInstantiateWithFlags = graph::cudaGraphInstantiateWithFlags(executable: Out<Handle>, graph: Handle, flags: u64);
+        cuGraphExecUpdate_v2 = graph::cudaGraphExecUpdate(executable: Handle, graph: Handle, outcome: Out<UpdateOutcome>);
+        cuGraphLaunch = graph::cudaGraphLaunch(executable: Handle, stream: Handle);
+        cuGraphAddEmptyNode = node::cudaGraphAddEmptyNode(node: Out<Handle>, graph: Handle, after: *const Handle, count: usize);
+        cuGraphAddHostNode = node::cudaGraphAddHostNode(
+            node: Out<Handle>, graph: Handle, after: *const Handle, count: usize, call: Option<&HostCall>);
+        cuGraphAddChildGraphNode = node::cudaGraphAddChildGraphNode(
+            node: Out<Handle>, graph: Handle, after: *const Handle, count: usize, child: Handle);
+    }
+    in_context_v2 {
+        cuMemGetInfo = allocation::cudaMemGetInfo(free: Out<u64>, total: Out<u64>);
+        cuMemFree = allocation::cudaFree(pointer: Address);
+        cuMemAllocHost = allocation::cudaMallocHost(pointer: Out<Address>, size: u64);
+        cuMemHostRegister = allocation::cudaHostRegister(pointer: Address, size: u64, flags: u32);
+        cuMemHostGetDevicePointer = allocation::cudaHostGetDevicePointer(found: Out<Address>, pointer: Address, flags: u32);
+        cuStreamDestroy = stream::cudaStreamDestroy(stream: Handle);
+        cuEventDestroy = event::cudaEventDestroy(event: Handle);
+        cuEventElapsedTime = event::cudaEventElapsedTime(milliseconds: Out<f32>, start: Handle, end: Handle);
+        cuStreamBeginCapture = graph::cudaStreamBeginCapture(stream: Handle, mode: u32);
+        cuGraphAddKernelNode = node::cudaGraphAddKernelNode(
+            node: Out<Handle>, graph: Handle, after: *const Handle, count: usize, parameters: Option<&KernelParameters>);
+        cuGraphKernelNodeGetParams = node::cudaGraphKernelNodeGetParams(node: Handle, parameters: Out<KernelParameters>);
+        cuGraphKernelNodeSetParams = node::cudaGraphKernelNodeSetParams(node: Handle, parameters: Option<&KernelParameters>);
+        cuGraphExecKernelNodeSetParams = node::cudaGraphExecKernelNodeSetParams(
+            executable: Handle, node: Handle, parameters: Option<&KernelParameters>);
+    }
+}

@@ -1,0 +1,207 @@
+//! Capturing, inspecting, instantiating and launching graphs.
+
+use parking_lot::Mutex;
+
+use super::prelude::*;
+use crate::graphs::{Branch, Destination, EXECUTABLES, Executable, GRAPHS, Graph};
+
+const LAST_CAPTURE_MODE: u32 = 2;
+const NOT_CAPTURING: u32 = 0;
+const CAPTURING: u32 = 1;
+const CAPTURE_INVALIDATED: u32 = 2;
+/// Freeing on launch, and using the nodes' priorities. Neither changes anything here.
+const INSTANTIATE_FLAGS: u64 = 0x09;
+const UPDATED: u32 = 0;
+
+/// Every mode is as lenient as the relaxed one.
+#[apply(streamed_entry)]
+pub fn cudaStreamBeginCapture(stream: Handle, mode: u32) -> Result {
+    require(mode <= LAST_CAPTURE_MODE)?;
+    Branch::begin(CudaStream::find(stream)?)
+}
+
+#[apply(streamed_entry)]
+pub fn cudaStreamEndCapture(stream: Handle, graph: Out<Handle>) -> Result {
+    let ended = Branch::end(&CudaStream::find(stream)?);
+    graph.offer(ended.unwrap_or(Handle::NULL));
+    ended.map(drop)
+}
+
+#[apply(streamed_entry)]
+pub fn cudaStreamIsCapturing(stream: Handle, status: Out<u32>) -> Result {
+    status.set(match Branch::of(&CudaStream::find(stream)?) {
+        None => NOT_CAPTURING,
+        Some(branch) => branch.require_valid().map_or(CAPTURE_INVALIDATED, |()| CAPTURING),
+    })
+}
+
+#[apply(streamed_entry)]
+fn cudaStreamGetCaptureInfo(stream: Handle, status: Out<u32>, id: Out<Handle>, graph: Out<Handle>) -> Result {
+    let captured = Branch::of(&CudaStream::find(stream)?).map_or(Handle::NULL, |branch| branch.graph());
+    id.offer(captured);
+    graph.offer(captured);
+    cudaStreamIsCapturing(stream, status)
+}
+
+#[apply(entry)]
+pub fn cudaGraphCreate(graph: Out<Handle>, flags: u32) -> Result {
+    require(flags == 0)?;
+    graph.set_with(|| Ok(GRAPHS.insert(Graph::default())))
+}
+
+#[apply(entry)]
+pub fn cudaGraphClone(copy: Out<Handle>, graph: Handle) -> Result {
+    copy.set_with(|| Graph::get(graph)?.duplicate())
+}
+
+#[apply(entry)]
+pub fn cudaGraphDestroy(graph: Handle) -> Result {
+    GRAPHS.remove(graph).map(drop).or(Err(cudaErrorInvalidValue))
+}
+
+#[apply(entry)]
+pub fn cudaGraphDestroyNode(node: Handle) -> Result {
+    Graph::of(node)?.remove(node)
+}
+
+#[apply(entry)]
+fn cudaGraphNodeFindInClone(twin: Out<Handle>, original: Handle, copy: Handle) -> Result {
+    twin.set(Graph::get(copy)?.clone_of(original)?)
+}
+
+#[apply(entry)]
+pub fn cudaGraphNodeGetType(node: Handle, kind: Out<u32>) -> Result {
+    kind.set(Graph::of(node)?.operation(node)?.kind())
+}
+
+/// # Safety
+/// `start` is null or leads to `count` handles.
+pub unsafe fn handles<'a>(start: *const Handle, count: usize) -> Result<&'a [Handle]> {
+    require(!start.is_null() || count == 0)?;
+    // SAFETY: the caller guarantees the handles.
+    Ok(if count == 0 { &[] } else { unsafe { std::slice::from_raw_parts(start, count) } })
+}
+
+/// An array for results, or null for a program that asks how many there are.
+#[repr(transparent)]
+pub struct List(*mut Handle);
+
+impl List {
+    /// # Safety
+    /// The array has room for `count` handles.
+    unsafe fn fill(self, found: impl IntoIterator<Item = Handle>, count: Option<&mut usize>) -> Result {
+        let (found, count) = (Vec::from_iter(found), count.ok_or(cudaErrorInvalidValue)?);
+        if self.0.is_null() {
+            *count = found.len();
+            return Ok(());
+        }
+        // SAFETY: the caller guarantees the room.
+        (0..*count).for_each(|at| unsafe { self.0.add(at).write(found.get(at).copied().unwrap_or(Handle::NULL)) });
+        *count = found.len().min(*count);
+        Ok(())
+    }
+}
+
+#[apply(entry)]
+pub unsafe fn cudaGraphGetNodes(graph: Handle, nodes: List, count: Option<&mut usize>) -> Result {
+    // SAFETY: the program gives the room.
+    unsafe { nodes.fill(Graph::get(graph)?.nodes(), count) }
+}
+
+#[apply(entry)]
+unsafe fn cudaGraphGetRootNodes(graph: Handle, nodes: List, count: Option<&mut usize>) -> Result {
+    let graph = Graph::get(graph)?;
+    let roots = graph.nodes().into_iter().filter(|&node| graph.dependencies(node).is_ok_and(|after| after.is_empty()));
+    // SAFETY: the program gives the room.
+    unsafe { nodes.fill(roots, count) }
+}
+
+#[apply(entry)]
+unsafe fn cudaGraphGetEdges(graph: Handle, from: List, to: List, count: Option<&mut usize>) -> Result {
+    require(from.0.is_null() == to.0.is_null())?;
+    let (sources, targets): (Vec<_>, Vec<_>) = Graph::get(graph)?.edges().into_iter().unzip();
+    // SAFETY: the program gives the room in both.
+    unsafe { from.fill(sources, count.as_deref().copied().as_mut()).and(to.fill(targets, count)) }
+}
+
+#[apply(entry)]
+unsafe fn cudaGraphNodeGetDependencies(node: Handle, nodes: List, count: Option<&mut usize>) -> Result {
+    // SAFETY: the program gives the room.
+    unsafe { nodes.fill(Graph::of(node)?.dependencies(node)?, count) }
+}
+
+#[apply(entry)]
+unsafe fn cudaGraphNodeGetDependentNodes(node: Handle, nodes: List, count: Option<&mut usize>) -> Result {
+    let followers = Graph::of(node)?.edges().into_iter().filter(|&(from, _)| from == node).map(|(_, to)| to);
+    // SAFETY: the program gives the room.
+    unsafe { nodes.fill(followers, count) }
+}
+
+#[apply(entry)]
+pub unsafe fn cudaGraphAddDependencies(graph: Handle, from: *const Handle, to: *const Handle, count: usize) -> Result {
+    // SAFETY: the program gives `count` of each.
+    let (graph, mut edges) = (Graph::get(graph)?, unsafe { handles(from, count)?.iter().zip(handles(to, count)?) });
+    edges.try_for_each(|(&from, &to)| graph.connect(from, to))
+}
+
+#[apply(entry)]
+unsafe fn cudaGraphRemoveDependencies(graph: Handle, from: *const Handle, to: *const Handle, count: usize) -> Result {
+    // SAFETY: the program gives `count` of each.
+    let (graph, mut edges) = (Graph::get(graph)?, unsafe { handles(from, count)?.iter().zip(handles(to, count)?) });
+    edges.try_for_each(|(&from, &to)| graph.disconnect(from, to))
+}
+
+#[apply(entry)]
+fn cudaGraphInstantiate(executable: Out<Handle>, graph: Handle, flags: u64) -> Result {
+    cudaGraphInstantiateWithFlags(executable, graph, flags)
+}
+
+#[apply(entry)]
+pub fn cudaGraphInstantiateWithFlags(executable: Out<Handle>, graph: Handle, flags: u64) -> Result {
+    require(flags & !INSTANTIATE_FLAGS == 0)?;
+    executable.set_with(|| Ok(EXECUTABLES.insert(Mutex::new(Executable::new(&*Graph::get(graph)?)?))))
+}
+
+#[apply(entry)]
+pub fn cudaGraphExecDestroy(executable: Handle) -> Result {
+    EXECUTABLES.remove(executable).map(drop).or(Err(cudaErrorInvalidValue))
+}
+
+/// A `cudaGraphExecUpdateResultInfo`.
+#[repr(C)]
+pub struct UpdateOutcome {
+    result: u32,
+    node: Handle,
+    dependency: Handle,
+}
+
+#[apply(entry)]
+pub fn cudaGraphExecUpdate(executable: Handle, graph: Handle, outcome: Out<UpdateOutcome>) -> Result {
+    let refusal = Executable::get(executable)?.lock().update(Executable::new(&*Graph::get(graph)?)?).err();
+    let (result, node) = refusal.unwrap_or((UPDATED, Handle::NULL));
+    outcome.offer(UpdateOutcome { result, node, dependency: Handle::NULL });
+    refusal.map_or(Ok(()), |_| Err(cudaErrorGraphExecUpdateFailure))
+}
+
+#[apply(entry)]
+fn cudaGraphNodeSetEnabled(executable: Handle, node: Handle, is_enabled: u32) -> Result {
+    Executable::get(executable)?.lock().step(node)?.is_enabled = is_enabled != 0;
+    Ok(())
+}
+
+#[apply(entry)]
+fn cudaGraphNodeGetEnabled(executable: Handle, node: Handle, is_enabled: Out<u32>) -> Result {
+    is_enabled.set(Executable::get(executable)?.lock().step(node)?.is_enabled.into())
+}
+
+/// An instantiated graph is ready to run.
+#[apply(streamed_entry)]
+fn cudaGraphUpload(executable: Handle, stream: Handle) -> Result {
+    Executable::get(executable).and(CudaStream::get(stream)).map(drop)
+}
+
+#[apply(streamed_entry)]
+pub unsafe fn cudaGraphLaunch(executable: Handle, stream: Handle) -> Result {
+    // SAFETY: the program answers for the memory that its graph names.
+    unsafe { Executable::get(executable)?.lock().launch(&Destination::of(stream)?) }
+}

@@ -1,0 +1,9 @@
+//! Arrays, and the descriptors through which kernels sample them. The sampling is in the headers, under `textures/`.
+
+mod array;
+mod descriptor;
+mod format;
+
+pub use array::{ARRAYS, Array};
+pub use descriptor::{OBJECTS, Object, Sampler, Texels};
+pub use format::{FLOAT, Format, SIGNED, UNSIGNED};
