@@ -10,13 +10,11 @@ use crate::observer::{AccessKind, Step, WarpAccess};
 use crate::program::Instr;
 use crate::registers::{LANES, Mask, Reg, lanes_of, mask_where};
 
-/// The lanes that take part in an access, and their addresses.
-type Targets = (Mask, [u64; LANES]);
-
 impl Executor<'_, '_> {
     pub fn load(&mut self, access: Access, instr: &Instr) -> Result<(), FaultKind> {
         let (ty, offsets) = element_offsets(&instr.results);
-        let (lanes, addresses) = self.prepare(instr, AccessKind::Load, access.space, &instr.results, &[])?;
+        let mut addresses = self.registers.get_all(instr.args[0]);
+        let lanes = self.prepare(&mut addresses, AccessKind::Load, access.space, &instr.results, &[])?;
         let leader = lanes.trailing_zeros() as usize;
         let is_uniform = lanes == self.lanes && instr.args[0].is_constant() && access.space != Space::Local;
         let (progress, first_rank) = (&mut *self.context.progress, self.first_rank);
@@ -29,6 +27,13 @@ impl Executor<'_, '_> {
             };
             if is_uniform {
                 self.registers.fill(result, lanes, load(leader));
+            } else if lanes == Mask::MAX && ty == Type::I32 && access.space == Space::Shared {
+                // SAFETY: `prepare` has checked the addresses.
+                let words =
+                    std::array::from_fn(
+                        |lane| unsafe { memory::load(addresses[lane].wrapping_add(offset), Type::I32) } as u32,
+                    );
+                self.registers.write(result, &words, lanes);
             } else {
                 self.registers.set_each(result, lanes, load);
             }
@@ -41,7 +46,8 @@ impl Executor<'_, '_> {
         let regs = &instr.args[1..];
         let (ty, offsets) = element_offsets(regs);
         let values: SmallVec<[_; 4]> = regs.iter().map(|&reg| self.registers.get_all(reg)).collect();
-        let (lanes, addresses) = self.prepare(instr, AccessKind::Store, access.space, regs, &values)?;
+        let mut addresses = self.registers.get_all(instr.args[0]);
+        let lanes = self.prepare(&mut addresses, AccessKind::Store, access.space, regs, &values)?;
         self.context.progress.has_published |= access.space != Space::Local;
         for (values, offset) in values.iter().zip(offsets) {
             for lane in lanes_of(lanes) {
@@ -55,7 +61,8 @@ impl Executor<'_, '_> {
 
     pub fn atomic(&mut self, op: AtomicOp, space: Space, instr: &Instr) -> Result<(), FaultKind> {
         let (operand, new) = (instr.args[1], instr.args[instr.args.len() - 1]);
-        let (lanes, addresses) = self.prepare(instr, AccessKind::Atomic(op), space, &[operand], &[])?;
+        let mut addresses = self.registers.get_all(instr.args[0]);
+        let lanes = self.prepare(&mut addresses, AccessKind::Atomic(op), space, &[operand], &[])?;
         self.context.progress.has_polled = true;
         for lane in lanes_of(lanes) {
             self.mark(lane);
@@ -71,22 +78,28 @@ impl Executor<'_, '_> {
     }
 
     /// Checks the addresses of an access and turns them into the host's. `moved` are the registers that it moves.
+    /// Returns the lanes that take part.
     #[inline(always)]
     fn prepare(
         &mut self,
-        instr: &Instr,
+        addresses: &mut [u64; LANES],
         kind: AccessKind,
         space: Space,
         moved: &[Reg],
         values: &[[u64; LANES]],
-    ) -> Result<Targets, FaultKind> {
+    ) -> Result<Mask, FaultKind> {
         let bytes = u64::from(moved[0].ty.bytes()) * moved.len() as u64;
-        let (mut lanes, mut addresses) = (self.lanes, self.registers.get_all(instr.args[0]));
-        if self.context.observer.is_some() {
-            lanes = self.show(kind, space, moved, values, &mut addresses);
+        let is_observed = self.context.observer.is_some();
+        let lanes = if is_observed { self.show(kind, space, moved, values, addresses) } else { self.lanes };
+        if space == Space::Shared && self.spaces.resolve_shared(addresses, bytes, lanes) {
+            return Ok(lanes);
         }
-        if space == Space::Shared && self.spaces.resolve_shared(&mut addresses, bytes, lanes) {
-            return Ok((lanes, addresses));
+        if kind == AccessKind::Load
+            && matches!(space, Space::Generic | Space::Global)
+            && self.spaces.are_global(addresses)
+            && memory::are_aligned(addresses, bytes)
+        {
+            return Ok(lanes);
         }
         for lane in lanes_of(lanes) {
             let rank = self.mark(lane);
@@ -96,7 +109,7 @@ impl Executor<'_, '_> {
             }
             addresses[lane] = address;
         }
-        Ok((lanes, addresses))
+        Ok(lanes)
     }
 
     /// Returns the lanes that the observer lets through.
@@ -115,34 +128,28 @@ impl Executor<'_, '_> {
         if kind == AccessKind::Store {
             self.registers.marks.store(moved, step.lanes, undefined);
         }
-        let window = |space| if space == Space::Shared { spaces.shared.start } else { 0 };
         let (element, bytes) = (moved[0].ty, moved[0].ty.bytes() * moved.len() as u32);
-        let mut access = WarpAccess {
-            step,
-            kind,
-            space: named,
-            element,
-            bytes,
-            addresses: *addresses,
-            window: window(named),
-            values,
-            undefined,
+        let mut show = |lanes, space, addresses: &mut [u64; LANES]| {
+            let (step, window) = (Step { lanes, ..step }, if space == Space::Shared { spaces.shared.start } else { 0 });
+            let mut access = WarpAccess { step, kind, space, element, bytes, addresses, window, values, undefined };
+            observer.access(&mut access);
+            access.step.lanes
         };
         if named != Space::Generic {
-            observer.access(&mut access);
-            *addresses = access.addresses;
-            return access.step.lanes;
+            return show(step.lanes, named, addresses);
+        }
+        if spaces.are_global(addresses) {
+            return show(step.lanes, Space::Global, addresses);
         }
         let (mut pending, mut allowed) = (step.lanes, 0);
         while let Some(leader) = lanes_of(pending).next() {
             let space = spaces.classify(addresses[leader]);
             let lanes = pending & mask_where(|lane| spaces.classify(addresses[lane]) == space);
             let start = |lane: usize| spaces.window(space, first_rank + lane as u32).map_or(0, |window| window.start);
-            lanes_of(lanes).for_each(|lane| access.addresses[lane] = addresses[lane].wrapping_sub(start(lane)));
-            (access.step, access.space, access.window) = (Step { lanes, ..step }, space, window(space));
-            observer.access(&mut access);
-            lanes_of(lanes).for_each(|lane| addresses[lane] = access.addresses[lane].wrapping_add(start(lane)));
-            (pending, allowed) = (pending & !lanes, allowed | access.step.lanes);
+            let mut offsets = std::array::from_fn(|lane| addresses[lane].wrapping_sub(start(lane)));
+            allowed |= show(lanes, space, &mut offsets);
+            lanes_of(lanes).for_each(|lane| addresses[lane] = offsets[lane].wrapping_add(start(lane)));
+            pending &= !lanes;
         }
         allowed
     }

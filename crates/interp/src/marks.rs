@@ -1,6 +1,6 @@
 //! Follows undefined bits through registers.
 //!
-//! Moving, masking and packing such bits is harmless. Any other arithmetic spoils its result, and the observer hears of
+//! Moving and packing whole bytes is harmless, and so is setting a bit field. Any other arithmetic spoils its result, and the observer hears of
 //! it once that has an effect: code that computes with garbage and then drops it is correct.
 
 use warploom_ir::{BinaryOp, Conversion, Op, Type, eval};
@@ -15,6 +15,15 @@ pub struct Mark {
     pub origin: u32,
     /// Where the value was first computed with.
     pub used_at: Option<Site>,
+    /// That was only a mask, which may yet turn out to make room for a bit field.
+    pub is_masked: bool,
+}
+
+impl Mark {
+    /// The mark of a result with these undefined bits.
+    pub fn computed(self, site: Site, bits: u64) -> Mark {
+        Mark { bits, origin: self.origin, used_at: self.used_at.or(Some(site)), is_masked: false }
+    }
 }
 
 /// The marks of one frame's registers. Nearly all frames never have any, and pay one test for each instruction.
@@ -73,7 +82,7 @@ impl Marks {
             for &result in results {
                 let width = result.ty.bytes();
                 let bits = (0..width).map(|byte| ((bytes >> byte & 1) * 0xff) << (8 * byte)).sum();
-                self.set(result, lane, Mark { bits, origin: undefined.origin, used_at: None });
+                self.set(result, lane, Mark { bits, origin: undefined.origin, ..Mark::default() });
                 bytes >>= width;
             }
         }
@@ -110,13 +119,31 @@ fn result_mark(site: Site, op: Op, [(a, x), (b, y), (_, z)]: [(u64, Mark); 3], o
     use {BinaryOp::*, Conversion::*};
     let marked = || [x, y, z].into_iter().filter(|mark| mark.bits != 0);
     let first = marked().find(|mark| mark.used_at.is_some()).or(marked().next()).unwrap_or_default();
-    let bits = match op {
-        Op::Select if x.bits == 0 => return if a != 0 { y } else { z },
-        Op::Binary(And) => x.bits & (y.bits | b) | y.bits & a,
-        Op::Binary(Or) => x.bits & (y.bits | !b) | y.bits & !a,
-        Op::Binary(shift @ (Shl | LShr | AShr)) if y.bits == 0 => eval::binary(shift, result, x.bits, b),
-        Op::Convert(resize @ (ZeroExtend | SignExtend | Truncate)) => eval::convert(resize, operand, result, x.bits),
-        _ => return Mark { bits: result.mask(), used_at: first.used_at.or(Some(site)), ..first },
-    };
-    Mark { bits, ..first }
+    let moved = |bits| Mark { bits, ..first };
+    match op {
+        Op::Select if x.bits == 0 => [z, y][a as usize],
+        Op::Binary(And) => {
+            let (bits, mask) = (x.bits & (y.bits | b) | y.bits & a, if x.bits == 0 { a } else { b });
+            let takes_bytes =
+                (x.bits == 0 || y.bits == 0) && mask.to_le_bytes().iter().all(|byte| matches!(byte, 0 | 0xff));
+            if takes_bytes {
+                moved(bits)
+            } else {
+                Mark { is_masked: first.used_at.is_none() || first.is_masked, ..first.computed(site, bits) }
+            }
+        }
+        Op::Binary(Or) if x.bits & (y.bits | b) | y.bits & a == 0 => {
+            let is_copy = marked().all(|mark| mark.used_at.is_none() || mark.is_masked);
+            Mark { used_at: first.used_at.filter(|_| !is_copy), is_masked: false, ..moved(x.bits | y.bits) }
+        }
+        Op::Binary(Or) => first.computed(site, x.bits & (y.bits | !b) | y.bits & !a),
+        Op::Binary(shift @ (Shl | LShr | AShr)) if y.bits == 0 => {
+            let bits = eval::binary(shift, result, x.bits, b);
+            if b.is_multiple_of(8) { moved(bits) } else { first.computed(site, bits) }
+        }
+        Op::Convert(resize @ (ZeroExtend | SignExtend | Truncate)) => {
+            moved(eval::convert(resize, operand, result, x.bits))
+        }
+        _ => first.computed(site, result.mask()),
+    }
 }

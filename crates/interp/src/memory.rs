@@ -79,16 +79,24 @@ impl Spaces {
         }
     }
 
+    /// A quick test that all addresses lie close together in global memory. It may fail although they do.
+    #[inline(always)]
+    pub fn are_global(&self, addresses: &[u64; LANES]) -> bool {
+        let differing = addresses.iter().fold(0, |all, &address| all | (address ^ addresses[0]));
+        let open = u64::MAX.checked_shr(differing.leading_zeros()).unwrap_or(0);
+        let misses = |start: u64, end: u64| addresses[0] | open < start || addresses[0] & !open >= end;
+        [self.shared, self.private, self.params].iter().all(|window| misses(window.start, window.start + window.span))
+            && misses(self.constants.start, self.constants.end)
+    }
+
     /// Turns offsets into host addresses all at once, unless any of the lanes needs a closer look.
     #[inline(always)]
     pub fn resolve_shared(&self, addresses: &mut [u64; LANES], bytes: u64, lanes: Mask) -> bool {
-        let last = self.shared.bytes.wrapping_sub(bytes);
-        let flaws = |address: u64| address & (bytes - 1) | (address | last.wrapping_sub(address)) >> 63;
-        let is_fine = bytes.is_power_of_two()
-            && match lanes {
-                Mask::MAX => addresses.iter().fold(0, |all, &address| all | flaws(address)) == 0,
-                _ => lanes_of(lanes).all(|lane| flaws(addresses[lane]) == 0),
-            };
+        let bits = match lanes {
+            Mask::MAX => addresses.iter().fold(0, |all, &address| all | address),
+            _ => lanes_of(lanes).fold(0, |all, lane| all | addresses[lane]),
+        };
+        let is_fine = bits + bytes <= self.shared.bytes && bits & (bytes.next_power_of_two() - 1) == 0;
         if is_fine {
             addresses.iter_mut().for_each(|address| *address = address.wrapping_add(self.shared.start));
         }
@@ -111,6 +119,11 @@ impl Spaces {
         }
         Ok((space, start + address))
     }
+}
+
+#[inline(always)]
+pub fn are_aligned(addresses: &[u64; LANES], bytes: u64) -> bool {
+    addresses.iter().fold(0, |all, &address| all | address) & (bytes.next_power_of_two() - 1) == 0
 }
 
 /// Evaluates the body with the integer and the atomic of a type's width.

@@ -121,8 +121,9 @@ impl Registers<'_> {
         if reg.is_wide() { self.read::<u64>(reg)[lane] } else { self.read::<u32>(reg)[lane].into() }
     }
 
+    #[inline(always)]
     pub fn get_all(&self, reg: Reg) -> [u64; LANES] {
-        if reg.is_wide() { *self.read(reg) } else { self.read::<u32>(reg).map(u64::from) }
+        if reg.is_wide() { *self.read(reg) } else { widen(self.read(reg)) }
     }
 
     /// Gives each of the lanes its value.
@@ -161,6 +162,13 @@ impl Registers<'_> {
         let words = self.read::<u32>(reg);
         mask_where(|lane| words[lane] != 0)
     }
+}
+
+#[inline(always)]
+fn widen(words: &[u32; LANES]) -> [u64; LANES] {
+    let mut wide = [0; LANES];
+    wide.iter_mut().zip(words).for_each(|(wide, &word)| *wide = word.into());
+    wide
 }
 
 #[inline(never)]

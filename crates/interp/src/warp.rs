@@ -7,7 +7,6 @@ use crate::FaultKind;
 use crate::exchange::Exchange;
 use crate::execute::{Context, Executor, Stop, WarpPatience};
 use crate::frames::{FrameId, Frames, Position};
-use crate::marks::Mark;
 use crate::memory::Spaces;
 use crate::observer::Step;
 use crate::program::{Instr, Kind, Pc, Program, Routine};
@@ -291,12 +290,8 @@ fn carry_marks(registers: &mut Registers, instr: &Instr, pc: Pc, lanes: Mask) {
             Kind::Op(Op::Warp(WarpOp::Shuffle)) => {
                 registers.marks.get(value, registers.get(instr.args[2], lane) as usize % LANES)
             }
-            Kind::Op(Op::Warp(WarpOp::Ballot)) => Mark {
-                bits: (registers.marks.lanes(value) & lanes).into(),
-                used_at: first.used_at.or(Some(pc)),
-                ..first
-            },
-            _ => Mark { bits: result.ty.mask(), used_at: first.used_at.or(Some(pc)), ..first },
+            Kind::Op(Op::Warp(WarpOp::Ballot)) => first.computed(pc, (registers.marks.lanes(value) & lanes).into()),
+            _ => first.computed(pc, result.ty.mask()),
         };
         registers.marks.set(result, lane, mark);
     }

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use warploom_interp::{AccessKind, LANES, Mask, Step, WarpAccess, lanes_of};
+use warploom_interp::{AccessKind, LANES, Mask, Step, WarpAccess, lanes_of, mask_where};
 use warploom_ir::{Space, WARP_SIZE};
 use warploom_report::{Finding, Kind};
 
@@ -18,16 +18,34 @@ use super::worker::Worker;
 
 const RECENT_OBJECTS: usize = 8;
 
-/// The lanes among `lanes` whose access of so many bytes lies in the range.
-#[inline(always)]
-fn lanes_within(addresses: &[u64; LANES], lanes: Mask, bytes: u64, range: &Range<u64>) -> Mask {
-    let Some(last) = (range.end - range.start).checked_sub(bytes) else { return 0 };
-    let offsets = addresses.map(|address| address.wrapping_sub(range.start));
-    // Nearly always they all do, and this test needs no comparison, so it becomes vector code.
-    if offsets.iter().fold(0, |all, &offset| all | offset | last.wrapping_sub(offset)) >> 63 == 0 {
-        return lanes;
+/// Bounds for all lanes of an access. They nearly always settle a question without a look at each lane.
+#[derive(Clone, Copy, Default)]
+pub struct Hull {
+    lowest: u64,
+    /// Has each bit that any address has.
+    highest: u64,
+}
+
+impl Hull {
+    /// Gives idle lanes the address of a busy one.
+    #[inline(always)]
+    fn of(access: &mut WarpAccess) -> Hull {
+        let first = access.addresses[leader(access.step.lanes)];
+        lanes_of(!access.step.lanes).for_each(|lane| access.addresses[lane] = first);
+        let differing = access.addresses.iter().fold(0, |all, &address| all | (address ^ first));
+        let open = u64::MAX.checked_shr(differing.leading_zeros()).unwrap_or(0);
+        Hull { lowest: first & !open, highest: first | differing }
     }
-    lanes_of(lanes).fold(0, |within, lane| within | Mask::from(offsets[lane] <= last) << lane)
+
+    /// The lanes among `lanes` whose access of so many bytes lies in the range.
+    #[inline(always)]
+    fn within(self, addresses: &[u64; LANES], lanes: Mask, bytes: u64, range: &Range<u64>) -> Mask {
+        let Some(last) = (range.end - range.start).checked_sub(bytes) else { return 0 };
+        if self.lowest >= range.start && self.highest - range.start <= last {
+            return lanes;
+        }
+        lanes & mask_where(|lane| addresses[lane].wrapping_sub(range.start) <= last)
+    }
 }
 
 fn leader(lanes: Mask) -> usize {
@@ -44,6 +62,7 @@ fn nearest(arrays: &[Array], address: u64) -> Option<usize> {
 impl Worker<'_> {
     pub fn check_access(&mut self, access: &mut WarpAccess) {
         let (mut pending, all) = (access.step.lanes, access.step.lanes);
+        self.hull = Hull::of(access);
         while pending != 0 {
             pending &= !match access.space {
                 Space::Shared => self.check_shared(access, pending),
@@ -66,17 +85,26 @@ impl Worker<'_> {
             return self.refuse_outside(access, pending, None);
         };
         let array = &arrays[index];
-        let within = lanes_within(&access.addresses, pending, access.bytes.into(), &array.range);
+        let within = self.hull.within(&access.addresses, pending, access.bytes.into(), &array.range);
         if within >> leader(pending) & 1 == 0 {
             return self.refuse_among(access, pending, arrays, index);
         }
-        let mut pages = std::mem::take(&mut self.block.shared[index]);
         let aligned = self.aligned(access, within, array);
-        for_each_page(access, aligned, |access, lanes, address| {
-            let shadow = &mut pages[array.page_number(address) as usize];
-            self.note(access, Part { lanes, memory: Memory::Shared, array, shadow, footprints: None });
+        for_each_page(access, self.hull, aligned, |access, lanes, address| {
+            let page = array.page_number(address) as usize;
+            let is_deferred = self.defer(access, Step { lanes, ..access.step }, index, page);
+            if is_deferred && self.block.shared[index][page].undefined.is_empty() {
+                return;
+            }
+            let mut pages = std::mem::take(&mut self.block.shared[index]);
+            let shadow = &mut pages[page];
+            if is_deferred {
+                self.follow_undefined(access, lanes, &mut shadow.undefined, array);
+            } else {
+                self.note(access, Part { lanes, memory: Memory::Shared, array, shadow, footprints: None });
+            }
+            self.block.shared[index] = pages;
         });
-        self.block.shared[index] = pages;
         within
     }
 
@@ -88,7 +116,7 @@ impl Worker<'_> {
         let Some(array) = stack.as_ref().or(index.map(|index| &kernel.private[index])) else {
             return self.refuse_outside(access, pending, None);
         };
-        let within = lanes_within(&access.addresses, pending, access.bytes.into(), &array.range);
+        let within = self.hull.within(&access.addresses, pending, access.bytes.into(), &array.range);
         if within >> leader(pending) & 1 == 0 {
             return self.refuse_among(access, pending, &kernel.private, index.unwrap_or_default());
         }
@@ -101,9 +129,10 @@ impl Worker<'_> {
         let (session, address) = (self.session, access.addresses[leader(pending)]);
         let tag = address >> TAG_SHIFT;
         if let Some(view) = session.arguments.views.get(tag.wrapping_sub(1) as usize) {
-            let tagged = lanes_within(&access.addresses, pending, 1, &(tag << TAG_SHIFT..(tag + 1) << TAG_SHIFT));
+            let tagged = self.hull.within(&access.addresses, pending, 1, &(tag << TAG_SHIFT..(tag + 1) << TAG_SHIFT));
             lanes_of(tagged).for_each(|lane| access.addresses[lane] -= tag << TAG_SHIFT);
-            let within = lanes_within(&access.addresses, tagged, access.bytes.into(), &view.array.range);
+            self.hull = Hull::of(access);
+            let within = self.hull.within(&access.addresses, tagged, access.bytes.into(), &view.array.range);
             self.refuse_outside(access, tagged & !within, Some(&view.array));
             if view.is_read_only && access.kind != AccessKind::Load {
                 self.refuse(access, within, Kind::ReadOnlyWrite, |attempt| {
@@ -116,7 +145,7 @@ impl Worker<'_> {
         }
         let object = self.object_holding(address);
         let bounds = object.as_ref().map_or(0..0, |object| object.array.range.clone());
-        let within = lanes_within(&access.addresses, pending, access.bytes.into(), &bounds);
+        let within = self.hull.within(&access.addresses, pending, access.bytes.into(), &bounds);
         match object.filter(|_| within >> leader(pending) & 1 != 0) {
             Some(object) => {
                 self.check_object(access, within, &object, self.as_argument(&object.array));
@@ -137,7 +166,7 @@ impl Worker<'_> {
 
     fn check_object(&mut self, access: &mut WarpAccess, lanes: Mask, object: &Object, array: &Array) {
         let aligned = self.aligned(access, lanes, array);
-        for_each_page(access, aligned, |access, lanes, address| {
+        for_each_page(access, self.hull, aligned, |access, lanes, address| {
             let page = &mut *object.page_for_launch(address, self.session.command.number);
             let (shadow, footprints) = (&mut page.shadow, Some(&mut page.footprints));
             self.note(access, Part { lanes, memory: Memory::Global, array, shadow, footprints });
@@ -148,10 +177,10 @@ impl Worker<'_> {
     #[inline(always)]
     fn aligned(&mut self, access: &mut WarpAccess, lanes: Mask, array: &Array) -> Mask {
         let low_bits = u64::from(access.bytes.next_power_of_two()) - 1;
-        if access.addresses.iter().fold(0, |all, &address| all | address) & low_bits == 0 {
+        if self.hull.highest & low_bits == 0 {
             return lanes;
         }
-        let off = lanes_of(lanes).fold(0, |off, lane| off | Mask::from(access.addresses[lane] & low_bits != 0) << lane);
+        let off = lanes & mask_where(|lane| access.addresses[lane] & low_bits != 0);
         let voice = self.session.voice;
         lanes & !self.refuse(access, off, Kind::Misaligned, |attempt| voice.misaligned(attempt, array))
     }
@@ -159,7 +188,7 @@ impl Worker<'_> {
     /// Refuses the lanes that are near the array with this index, and outside it.
     fn refuse_among(&mut self, access: &mut WarpAccess, pending: Mask, arrays: &[Array], index: usize) -> Mask {
         let Some(array) = arrays.get(index) else { return self.refuse_outside(access, pending, None) };
-        let outside = pending & !lanes_within(&access.addresses, pending, access.bytes.into(), &array.range);
+        let outside = pending & !self.hull.within(&access.addresses, pending, access.bytes.into(), &array.range);
         let is_near = |lane: &usize| nearest(arrays, access.addresses[*lane]) == Some(index);
         let near = lanes_of(outside).filter(is_near).fold(1 << leader(pending), |near, lane| near | 1 << lane);
         self.refuse_outside(access, near, Some(array))
@@ -174,7 +203,7 @@ impl Worker<'_> {
         let (voice, address) = (self.session.voice, access.addresses[leader(pending)]);
         let (stray, around) = self.session.checker.table.read().stray(address);
         let untagged = around.start..around.end.min(1 << TAG_SHIFT).max(around.start);
-        let lanes = 1 << leader(pending) | lanes_within(&access.addresses, pending, 1, &untagged);
+        let lanes = 1 << leader(pending) | self.hull.within(&access.addresses, pending, 1, &untagged);
         match stray {
             Stray::Near(array) => self.refuse_outside(access, lanes, Some(self.as_argument(&array))),
             Stray::Freed(array) => {
@@ -216,11 +245,16 @@ impl<'a> Worker<'a> {
 
 /// Calls `visit` with the lanes in each page, and an address in it.
 #[inline(always)]
-fn for_each_page(access: &mut WarpAccess, mut pending: Mask, mut visit: impl FnMut(&mut WarpAccess, Mask, u64)) {
+fn for_each_page(
+    access: &mut WarpAccess,
+    hull: Hull,
+    mut pending: Mask,
+    mut visit: impl FnMut(&mut WarpAccess, Mask, u64),
+) {
     while pending != 0 {
         let address = access.addresses[leader(pending)];
         let page = address - address % PAGE_BYTES;
-        let lanes = lanes_within(&access.addresses, pending, 1, &(page..page + PAGE_BYTES));
+        let lanes = hull.within(&access.addresses, pending, 1, &(page..page + PAGE_BYTES));
         visit(access, lanes, address);
         pending &= !lanes;
     }

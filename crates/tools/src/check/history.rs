@@ -28,7 +28,6 @@ pub struct Part<'a> {
 
 impl Worker<'_> {
     /// Also carries out a store. That happens under the page's lock, so the next to come can compare values.
-    #[inline(always)]
     pub fn note(&mut self, access: &mut WarpAccess, mut part: Part) {
         let usage = self.usage(access, part.memory);
         self.synchronise(access, &part, usage);
@@ -43,10 +42,11 @@ impl Worker<'_> {
 
     /// A load that polls a flag has none: it races with nothing.
     #[inline(always)]
-    fn usage(&self, access: &WarpAccess, memory: Memory) -> Option<Use> {
+    pub fn usage(&self, access: &WarpAccess, memory: Memory) -> Option<Use> {
         let (kernel, site) = (self.session.kernel, access.step.site);
         let is_global = memory == Memory::Global;
         match kernel.op(site) {
+            Some(Op::Load(_)) if kernel.role(site) == Role::Guesses => Some(Use::Atomic),
             Some(Op::Load(Access { volatile: false, .. })) => Some(Use::Read),
             Some(Op::Load(_)) if is_global && kernel.role(site) == Role::Waits => None,
             Some(Op::Load(Access { atomic: false, .. })) => Some(Use::Read),
@@ -78,7 +78,7 @@ impl Worker<'_> {
             if access.kind != AccessKind::Load && (usage == Some(Use::Atomic) || may_be_flag) {
                 clocks.release(thread, place, &session.handovers);
             }
-            if role != Role::Plain {
+            if role >= Role::Observes {
                 self.observed.push((thread, place));
             }
         }
@@ -111,24 +111,22 @@ impl Worker<'_> {
         let mut referee =
             Referee::new(&block.clocks, &self.session.handovers, &mut block.repeats, access.step, part.memory, usage);
         let mut races: SmallVec<[(usize, Stamp); 4]> = SmallVec::new();
-        part.shadow.refine(bytes);
         if usage == Use::Write {
+            part.shadow.refine(bytes);
             for lane in lanes_of(part.lanes) {
                 let (address, stored) = (access.addresses[lane], Stored::new(access, lane));
-                let keeps_value = stored.is_in_memory();
-                let cells = part.shadow.cells(address, bytes).iter_mut();
-                let rival = cells.fold(None, |rival, cell| referee.write(cell, lane, address, keeps_value).or(rival));
-                races.extend(rival.map(|rival| (lane, rival)));
+                let (keeps_value, mut rival) = (stored.is_in_memory(), None);
+                for cell in part.shadow.cells(address, bytes) {
+                    rival = referee.write(cell, lane, address, keeps_value).or(rival);
+                }
+                if let Some(rival) = rival {
+                    races.push((lane, rival));
+                }
                 stored.write();
             }
         } else {
-            for lane in lanes_of(part.lanes) {
-                let address = access.addresses[lane];
-                let cells = part.shadow.cells(address, bytes).iter_mut();
-                if let Some(rival) = cells.fold(None, |rival, cell| referee.read(cell, lane, address).or(rival)) {
-                    races.push((lane, rival));
-                }
-            }
+            let addresses = lanes_of(part.lanes).map(|lane| (lane, access.addresses[lane]));
+            referee.read_all(part.shadow, addresses, bytes, |lane, rival| races.push((lane, rival)));
             if access.kind == AccessKind::Store {
                 lanes_of(part.lanes).for_each(|lane| Stored::new(access, lane).write());
             }
@@ -149,7 +147,7 @@ impl Worker<'_> {
         self.tally.add((Kind::Race, here.max(there), Some(here.min(there))), thread, 1, describe);
     }
 
-    fn follow_undefined(&mut self, access: &mut WarpAccess, lanes: Mask, undefined: &mut ByteSet, array: &Array) {
+    pub fn follow_undefined(&mut self, access: &mut WarpAccess, lanes: Mask, undefined: &mut ByteSet, array: &Array) {
         let bytes = u64::from(access.bytes);
         if access.kind == AccessKind::Store {
             for lane in lanes_of(lanes) {

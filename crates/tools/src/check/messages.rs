@@ -30,7 +30,7 @@ impl Attempt {
         let WarpAccess { step, space, bytes, .. } = *access;
         let address = access.addresses[lane as usize];
         // An offset that has wrapped is a negative one.
-        let address = if space == Space::Shared { i64::from(address as i32) as u64 } else { address };
+        let address = if matches!(space, Space::Shared | Space::Local) { i64::from(address as i32) as u64 } else { address };
         Attempt { site: step.site, thread, space, address, bytes: bytes.into() }
     }
 }
@@ -67,7 +67,7 @@ fn named(array: &Array, is_opencl: bool) -> String {
         Home::Pinned => "pinned allocation",
         Home::Host if array.name.is_none() => "piece of host memory",
         Home::Host | Home::Variable => "variable",
-        Home::Heap => "block from `malloc`",
+        Home::Heap => "heap allocation",
         Home::Buffer => "buffer",
         Home::SubBuffer => "sub-buffer",
         Home::Shared if is_opencl => "local variable",
@@ -241,7 +241,7 @@ impl Voice<'_> {
             labels.reverse();
         }
         let help = match (reach, memory) {
-            (Spread::Grid, _) if self.usage(attempt.site) == Use::Write && locations[0] == locations[1] => {
+            (_, Memory::Global) if locations[0] == locations[1] => {
                 "update the value with an atomic, or give each thread an element of its own"
             }
             (Spread::Grid, _) => self.choose(
@@ -324,15 +324,13 @@ pub fn command_race(
     // The report is the same whichever command has run first.
     sides.sort_by(|a, b| b.cmp(a));
     let [(at, kernel), (other, _)] = sides;
-    let (streams, help) = match is_opencl {
-        true => ("queues", "put the first command's event in the second one's wait list, or use one queue"),
-        false => ("streams", "order the two with `cudaEventRecord` and `cudaStreamWaitEvent`, or use one stream"),
+    let (streams, help) = match (is_opencl, own.0.stream == rival.command.stream) {
+        (true, true) => ("an out-of-order queue", "put the first command's event in the second one's wait list"),
+        (true, _) => ("two queues", "put the first command's event in the second one's wait list, or use one queue"),
+        _ => ("two streams", "order the two with `cudaEventRecord` and `cudaStreamWaitEvent`, or use one stream"),
     };
-    let message = format!(
-        "commands in two {streams} race for {} of {}",
-        element(array, address, bytes).0,
-        named(array, is_opencl)
-    );
+    let message =
+        format!("commands in {streams} race for {} of {}", element(array, address, bytes).0, named(array, is_opencl));
     let (other, help, allocation) = (Some(other), Some(help.into()), allocation(array));
     Finding { kind: Kind::Race, kernel, message, at, other, allocation, notes: Vec::new(), help, count: 1 }
 }

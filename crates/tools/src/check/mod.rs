@@ -7,6 +7,7 @@
 
 mod arguments;
 mod bounds;
+mod deferred;
 mod history;
 mod kernel;
 mod messages;

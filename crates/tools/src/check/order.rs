@@ -5,31 +5,48 @@ use std::sync::{Arc, OnceLock};
 
 use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
-use warploom_runtime::{Event, Submission, Witness};
+use warploom_runtime::{Event, Stage, Submission, Witness};
 
 use super::kernel::Prepared;
 use crate::{StreamName, StreamRole, Waited};
 
-/// A set of commands. With each, it holds the earlier ones of the same stream.
+/// Commands that each follow the one before.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Chain {
+    Stream(u64),
+    /// Starts with the command of this number, in a queue that promises no order.
+    Free(u64),
+}
+
+/// A set of commands. With each, it holds the earlier ones of the same chain.
 #[derive(Clone, Default)]
 pub struct Clock {
     /// It holds all commands up to this number.
     floor: u64,
-    /// The number of each stream's latest.
-    streams: FxHashMap<u64, u64>,
+    /// The number of the latest in each chain.
+    chains: FxHashMap<Chain, u64>,
 }
 
 impl Clock {
     pub fn covers(&self, command: &Started) -> bool {
-        command.number <= self.streams.get(&command.stream.number).copied().unwrap_or(0).max(self.floor)
+        command.number <= self.chains.get(&command.chain).copied().unwrap_or(0).max(self.floor)
     }
 
     fn join(&mut self, other: &Clock) {
-        self.floor = self.floor.max(other.floor);
-        for (&stream, &number) in &other.streams {
-            self.streams.entry(stream).and_modify(|own| *own = number.max(*own)).or_insert(number);
+        if other.floor > self.floor {
+            self.floor = other.floor;
+            self.chains.retain(|_, &mut number| number > other.floor);
         }
-        self.streams.retain(|_, &mut number| number > self.floor);
+        for (&chain, &number) in other.chains.iter().filter(|&(_, &number)| number > self.floor) {
+            self.chains.entry(chain).and_modify(|own| *own = number.max(*own)).or_insert(number);
+        }
+    }
+
+    fn includes(&self, other: &Clock) -> bool {
+        other
+            .chains
+            .iter()
+            .all(|(chain, &number)| number <= self.chains.get(chain).copied().unwrap_or(0).max(self.floor))
     }
 }
 
@@ -43,6 +60,7 @@ pub enum Work {
 /// A command that has started.
 pub struct Started {
     pub stream: StreamName,
+    chain: Chain,
     /// Counts from 1, in the order of starting.
     pub number: u64,
     /// The command itself, and those that are sure to have ended before it.
@@ -65,7 +83,8 @@ pub struct Order(Mutex<State>);
 #[derive(Default)]
 struct State {
     host: Clock,
-    latest: FxHashMap<StreamName, Arc<Started>>,
+    /// All that has started in each stream, and what that follows.
+    streams: FxHashMap<StreamName, Clock>,
     started: u64,
     /// Commands that are submitted and have not ended.
     pending: u64,
@@ -74,8 +93,10 @@ struct State {
 /// A command from its submission to its end.
 pub struct Ticket {
     stream: StreamName,
+    is_out_of_order: bool,
     known_to_host: Clock,
-    after: Vec<Event>,
+    /// Each with what the host knew when it ended, in case it is one of the program's own.
+    after: Vec<(Event, Arc<OnceLock<Clock>>)>,
     record: Arc<Record>,
 }
 
@@ -95,9 +116,20 @@ impl Order {
     pub fn submit(self: &Arc<Self>, stream: StreamName, submission: &Submission) -> Ticket {
         let record = Arc::new(Record { order: self.clone(), started: OnceLock::new() });
         submission.event.iter().for_each(|event| event.set_witness(record.clone()));
+        let after = submission.after.iter().map(|event| (event.clone(), self.host_at_end(event))).collect();
         let mut state = self.0.lock();
         state.pending += 1;
-        Ticket { stream, known_to_host: state.host.clone(), after: submission.after.clone(), record }
+        let is_out_of_order = submission.is_out_of_order;
+        Ticket { stream, is_out_of_order, known_to_host: state.host.clone(), after, record }
+    }
+
+    fn host_at_end(self: &Arc<Self>, event: &Event) -> Arc<OnceLock<Clock>> {
+        let known = Arc::new(OnceLock::new());
+        if event.witness().is_none() {
+            let (order, known) = (self.clone(), known.clone());
+            event.when(Stage::Ended, move |_| drop(known.set(order.0.lock().host.clone())));
+        }
+        known
     }
 
     /// The host has learnt that the command has ended.
@@ -113,7 +145,7 @@ impl Order {
             Waited::Stream(own) => own == stream || (own.role == StreamRole::Default && are_ordered(own, stream)),
             Waited::Device(device) => device == stream.device,
         };
-        state.latest.values().filter(|last| is_idle(last.stream)).for_each(|last| state.host.join(&last.clock));
+        state.streams.iter().filter(|&(&stream, _)| is_idle(stream)).for_each(|(_, clock)| state.host.join(clock));
         state.shorten();
     }
 }
@@ -121,9 +153,9 @@ impl Order {
 impl State {
     /// Keeps clocks short, however many streams come and go.
     fn shorten(&mut self) {
-        if self.pending == 0 && self.latest.values().all(|last| self.host.covers(last)) {
+        if self.pending == 0 && self.streams.values().all(|clock| self.host.includes(clock)) {
             self.host = Clock { floor: self.started, ..Clock::default() };
-            self.latest.clear();
+            self.streams.clear();
         }
     }
 }
@@ -139,17 +171,27 @@ impl Ticket {
         let (stream, known_to_host) = (self.stream, std::mem::take(&mut self.known_to_host));
         let mut state = self.record.order.0.lock();
         let mut clock = known_to_host.clone();
-        let earlier = state.latest.values().filter(|last| last.stream == stream || are_ordered(last.stream, stream));
-        earlier.for_each(|last| clock.join(&last.clock));
-        for event in &self.after {
-            let record = event.witness().and_then(|witness| (witness as &dyn Any).downcast_ref::<Record>());
-            // An event of the program's own has been ended by the host.
-            clock.join(record.and_then(|record| record.started.get()).map_or(&state.host, |started| &started.clock));
-        }
+        let precedes = |other| !self.is_out_of_order && (other == stream || are_ordered(other, stream));
+        state.streams.iter().filter(|&(&other, _)| precedes(other)).for_each(|(_, earlier)| clock.join(earlier));
         state.started += 1;
-        clock.streams.insert(stream.number, state.started);
-        let started = Arc::new(Started { stream, number: state.started, clock, known_to_host, work: OnceLock::new() });
-        state.latest.insert(stream, started.clone());
+        let number = state.started;
+        let mut chain = if self.is_out_of_order { Chain::Free(number) } else { Chain::Stream(stream.number) };
+        for (event, host) in &self.after {
+            let record = event.witness().and_then(|witness| (witness as &dyn Any).downcast_ref::<Record>());
+            let earlier = record.and_then(|record| record.started.get());
+            clock.join(earlier.map_or(host.get().unwrap_or(&state.host), |earlier| &earlier.clock));
+            let latest = |chain| state.streams.get(&stream).and_then(|all| all.chains.get(&chain)).copied();
+            let ends_chain =
+                |earlier: &&Arc<Started>| earlier.stream == stream && latest(earlier.chain) == Some(earlier.number);
+            if let Some(earlier) = earlier.filter(ends_chain)
+                && matches!([chain, earlier.chain], [Chain::Free(_), Chain::Free(_)])
+            {
+                chain = earlier.chain;
+            }
+        }
+        clock.chains.insert(chain, number);
+        state.streams.entry(stream).or_default().join(&clock);
+        let started = Arc::new(Started { stream, chain, number, clock, known_to_host, work: OnceLock::new() });
         self.record.started.get_or_init(|| started).clone()
     }
 }

@@ -3,11 +3,13 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use warploom_ir::cfg::{Cfg, Dominators};
 use warploom_ir::loops::Loops;
-use warploom_ir::{Definition, FuncId, Function, Inst, Module, Op, SecondaryMap, Value};
+use warploom_ir::{AtomicOp, Definition, FuncId, Function, Inst, Module, Op, SecondaryMap, Value};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Role {
     Plain,
+    /// A load of the value that a compare-and-swap expects. If it is stale, the swap fails.
+    Guesses,
     /// An atomic whose result is used, so its thread learns of those that came before.
     Observes,
     /// An atomic or a volatile load whose result steers a loop that has one.
@@ -42,7 +44,16 @@ fn roles_in(func: &Function) -> Vec<(Inst, Role)> {
             (is_atomic && data.results.iter().any(|result| used.contains(result))).then_some((inst, Role::Observes))
         }
     };
-    candidates.into_iter().filter_map(role).collect()
+    guesses(func, &candidates).chain(candidates.iter().copied().filter_map(role)).collect()
+}
+
+fn guesses(func: &Function, atomics: &[Inst]) -> impl Iterator<Item = (Inst, Role)> {
+    let swaps = atomics.iter().map(|&inst| &func.insts[inst]);
+    let swaps = swaps.filter(|inst| matches!(inst.op, Op::Atomic(AtomicOp::CompareExchange, ..)));
+    let addresses: FxHashSet<Value> = swaps.map(|swap| swap.args[0]).collect();
+    let is_guess =
+        move |&inst: &Inst| matches!(func.insts[inst].op, Op::Load(_)) && addresses.contains(&func.insts[inst].args[0]);
+    func.live_insts().filter(is_guess).map(|inst| (inst, Role::Guesses))
 }
 
 /// The conditions that decide whether a loop goes on that looks at what others write.

@@ -10,6 +10,8 @@ use warploom_ir::{Op, Scope, Service, WARP_SIZE, WarpOp};
 use warploom_report::{Finding, Kind};
 use warploom_runtime::{FaultKind, now};
 
+use super::bounds::Hull;
+use super::deferred::Deferred;
 use super::race::{Clocks, Memory, Repeats, ranks};
 use super::session::{Session, since};
 use super::shadow::Shadow;
@@ -27,6 +29,7 @@ pub struct Block {
     pub clocks: Clocks,
     /// The pages of each shared array.
     pub shared: Vec<Vec<Shadow>>,
+    pub deferred: Deferred,
     pub repeats: Repeats,
     /// The private bytes that hold a copy of undefined ones, by rank and address, with their origin.
     pub undefined_private: FxHashMap<(u32, u64), u32>,
@@ -42,6 +45,8 @@ pub struct Worker<'a> {
     is_running: bool,
     waiting: FxHashMap<u64, Block>,
     pub tally: Tally,
+    /// Of the present access.
+    pub hull: Hull,
     /// The objects of the latest accesses, latest first.
     pub recent: Vec<Arc<Object>>,
     /// The origin of an undefined value is the site of its load. This has the first such array that each has read.
@@ -55,13 +60,14 @@ pub struct Worker<'a> {
 
 impl<'a> Worker<'a> {
     pub fn new(session: &'a Session<'a>) -> Self {
-        let (block, waiting, tally, recent, origins, observed) = Default::default();
+        let (block, waiting, tally, hull, recent, origins, observed) = Default::default();
         Worker {
             session,
             block,
             is_running: false,
             waiting,
             tally,
+            hull,
             recent,
             origins,
             observed,
@@ -126,6 +132,7 @@ impl Observer for Worker<'_> {
             page.forget_accesses();
             page.undefined.fill(page.range.clone(), true);
         }
+        block.deferred.clear();
         block.repeats.clear();
         block.undefined_private.clear();
         block.arrivals.clear();
@@ -149,11 +156,15 @@ impl Observer for Worker<'_> {
     }
 
     fn polled(&mut self, _step: Step) {
+        if !self.observed.is_empty() {
+            self.catch_up();
+        }
         let handovers = &self.session.handovers;
         self.observed.drain(..).for_each(|(thread, place)| self.block.clocks.acquire(thread, place, handovers));
     }
 
     fn fence(&mut self, step: Step, scope: Scope) {
+        self.catch_up();
         self.block.clocks.fence(step, scope);
     }
 
@@ -178,10 +189,15 @@ impl Observer for Worker<'_> {
         }
         // The number of an OpenCL barrier has a bit for each kind of memory that it leaves out.
         let is_ordered = |memory: &Memory| !voice.is_opencl || barrier >> *memory as u32 & 1 == 0;
+        if is_ordered(&Memory::Shared) {
+            self.block.deferred.clear();
+        }
+        self.catch_up();
         self.block.clocks.pass_barrier([Memory::Shared, Memory::Global].into_iter().filter(is_ordered));
     }
 
     fn exchange(&mut self, step: Step, op: Op) {
+        self.catch_up();
         match op {
             Op::Warp(WarpOp::Sync) => self.block.clocks.sync_warp(step),
             _ => self.block.clocks.compare_notes(ranks(step)),

@@ -102,14 +102,14 @@ impl Clocks {
             }
             lanes_of(step.lanes).for_each(|lane| pairs[lane] = heard);
         }
-        if !self.threads.is_empty() {
+        if self.has_fences() {
             self.share(ranks(step), |fenced| &mut fenced.warp);
         }
     }
 
     /// Lanes tell one another what they have observed, as they may by a vote or a shuffle.
     pub fn compare_notes(&mut self, threads: impl Iterator<Item = usize> + Clone) {
-        if !self.threads.is_empty() {
+        if self.has_fences() {
             let all = threads.clone().fold(Knowledge::default(), |all, rank| all.join(self.threads[rank].knowledge));
             threads.for_each(|rank| self.threads[rank].knowledge = all);
         }
@@ -137,6 +137,11 @@ impl Clocks {
             clock.fenced[..if scope == Scope::Block { 1 } else { 2 }].fill(fenced);
             clock.released = Knowledge::default();
         }
+    }
+
+    #[inline(always)]
+    pub fn has_fences(&self) -> bool {
+        !self.threads.is_empty()
     }
 
     pub fn has_fenced(&self, thread: u32) -> bool {

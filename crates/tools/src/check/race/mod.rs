@@ -11,6 +11,7 @@ use rustc_hash::FxHashMap;
 use warploom_interp::{LANES, Mask, Step};
 use warploom_ir::WARP_SIZE;
 
+use super::shadow::Shadow;
 pub use clocks::{Clocks, Memory, ranks};
 pub use handover::Handovers;
 pub use stamp::{Format, Spread, Stamp, Use};
@@ -72,9 +73,49 @@ impl<'a> Referee<'a> {
         Referee { clocks, handovers, repeats, memory, usage, stamp, block_start, before_barrier }
     }
 
-    /// Notes a read or an atomic, and returns what it races with.
+    /// Notes the reads or atomics of some lanes, and calls `race` with each that has a rival.
     #[inline(always)]
-    pub fn read(&mut self, cell: &mut Cell, lane: usize, address: u64) -> Option<Stamp> {
+    pub fn read_all(
+        &mut self,
+        shadow: &mut Shadow,
+        lanes: impl Iterator<Item = (usize, u64)>,
+        bytes: u64,
+        mut race: impl FnMut(usize, Stamp),
+    ) {
+        shadow.refine(bytes);
+        for (lane, address) in lanes {
+            let mut rival = None;
+            for cell in shadow.cells(address, bytes) {
+                if !self.is_old_news(*cell) {
+                    rival = self.read(cell, lane, address).or(rival);
+                }
+            }
+            if let Some(rival) = rival {
+                race(lane, rival);
+            }
+        }
+    }
+
+    /// Whether so many threads have done the same, safely, that one more changes nothing.
+    #[inline(always)]
+    fn is_old_news(&self, Cell { earlier, latest }: Cell) -> bool {
+        let is_wide = match latest.spread() {
+            Spread::Grid => true,
+            Spread::Block => self.is_in_block(latest) && !self.is_behind_barrier(latest),
+            _ => false,
+        };
+        let is_safe = earlier.is_none() || (self.is_behind_barrier(earlier) && earlier.spread() != Spread::Grid);
+        is_wide && is_safe && latest.is(self.usage) && !self.clocks.has_fences()
+    }
+
+    #[inline(always)]
+    fn is_behind_barrier(&self, stamp: Stamp) -> bool {
+        stamp.0.wrapping_sub(self.block_start) < self.before_barrier
+    }
+
+    /// Returns what the access races with.
+    #[inline(always)]
+    fn read(&mut self, cell: &mut Cell, lane: usize, address: u64) -> Option<Stamp> {
         let (own, Cell { earlier, latest }) = (self.stamp.for_lane(lane), *cell);
         let is_safe =
             earlier.is(self.usage) || self.follows(earlier, own) || self.follows_repeat(earlier, own, address);
@@ -168,7 +209,7 @@ impl<'a> Referee<'a> {
     #[inline(always)]
     fn follows(&self, old: Stamp, own: Stamp) -> bool {
         let spread = old.spread();
-        let is_behind_barrier = old.0.wrapping_sub(self.block_start) < self.before_barrier;
+        let is_behind_barrier = self.is_behind_barrier(old);
         if old.is_none() || (is_behind_barrier && spread != Spread::Grid) {
             return true;
         }

@@ -52,7 +52,12 @@ impl Stamp {
 
     #[inline(always)]
     pub fn spread(self) -> Spread {
-        [Spread::Alone, Spread::Warp, Spread::Block, Spread::Grid][(self.0 >> SPREAD_SHIFT & 3) as usize]
+        match self.0 >> SPREAD_SHIFT & 3 {
+            0 => Spread::Alone,
+            1 => Spread::Warp,
+            2 => Spread::Block,
+            _ => Spread::Grid,
+        }
     }
 
     #[inline(always)]

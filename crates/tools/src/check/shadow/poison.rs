@@ -56,6 +56,8 @@ pub unsafe fn settle(shadow: &mut Shadow) {
         let differs = |index: usize| u64::from(bytes[index] != byte_at(piece.start + index as u64)) << index;
         let is_untouched = piece.start % 4 == 0 && count == 64 && *bytes == *[PATTERN; 16].as_flattened();
         let changed = if is_untouched { 0 } else { (0..bytes.len()).map(differs).sum::<u64>() & undefined };
+        // The last word of an array may be too short to tell, and then goes with those before it.
+        let changed = changed | u64::from(changed != 0 && !piece.end.is_multiple_of(4)) << (count - 1);
         shadow.undefined.set(piece.start, count, undefined & !written_words(changed));
     }
 }
