@@ -68,13 +68,13 @@ fn check(name: &str, complaints: &[&str]) {
 #[test]
 fn every_declared_function_links_from_c() {
     let read = |name| fs::read_to_string(repository("crates/toolchain/device/cuda").join(name)).unwrap();
-    let declarations = read("cuda_runtime_api.h") + &read("cuda_profiler_api.h");
-    let starts = ["cudaError_t ", "const char *", "__WL_STREAMED("];
+    let declarations = read("cuda_runtime_api.h") + &read("cuda_profiler_api.h") + &read("cuda.h") + &read("nvrtc.h");
+    let starts = ["cudaError_t ", "CUresult ", "nvrtcResult ", "const char *", "__WL_STREAMED("];
     let rests = declarations.lines().filter_map(|line| starts.iter().find_map(|start| line.strip_prefix(start)));
     let names: Vec<_> = rests.filter_map(|rest| rest.split(['(', ',']).next()).collect();
     assert!(names.len() > 100);
     let program = format!(
-        "#include <cuda_runtime.h>\n#include <cuda_profiler_api.h>\n\
+        "#include <cuda_runtime.h>\n#include <cuda_profiler_api.h>\n#include <cuda.h>\n#include <nvrtc.h>\n\
          void *functions[] = {{(void *){}}};\n\
          int main(void) {{ return sizeof(struct cudaDeviceProp) != 1032 || sizeof(struct cudaFuncAttributes) != 144; }}\n",
         names.join(", (void *)")
@@ -109,6 +109,51 @@ fn a_library_that_is_loaded_again_starts_afresh() {
         let line = format!("run --device {device} host.c -ldl -- ./1.so ./5.so ./1.so");
         assert_eq!(sandbox.warploom(&line).succeeds(), "2 3;10 15;2 3;", "on the {device}");
     }
+}
+
+#[test]
+fn a_program_from_another_compiler_finds_the_driver_api_and_its_capability() {
+    let host = r#"
+        #include <dlfcn.h>
+        #include <stdio.h>
+        int main(void) {
+          void *driver = dlopen("libcuda.so.1", RTLD_NOW);
+          int major, minor;
+          ((int (*)(int))dlsym(driver, "cuInit"))(0);
+          ((int (*)(int *, int *, int))dlsym(driver, "cuDeviceComputeCapability"))(&major, &minor, 0);
+          printf("%d.%d %d", major, minor, dlopen("libnvrtc.so.12", RTLD_NOW) == driver);
+        }"#;
+    let sandbox = Sandbox::with(&[("host.c", host)]);
+    sandbox.command("gcc").args(["host.c", "-ldl", "-o", "host"]).succeeds();
+    assert_eq!(sandbox.warploom("run --capability 7.5 ./host").succeeds(), "7.5 1");
+}
+
+#[test]
+fn a_cubin_is_a_module_that_the_driver_api_loads() {
+    let host = r#"
+        #include <cuda.h>
+        int main(void) {
+          CUcontext context; CUmodule module; CUfunction kernel;
+          return cuInit(0) || cuCtxCreate(&context, 0, 0) || cuModuleLoad(&module, "kernel.cubin")
+              || cuModuleGetFunction(&kernel, module, "greet") || cuLaunchKernel(kernel, 1, 1, 1, 1, 1, 1, 0, 0, 0, 0)
+              || cuCtxSynchronize() || cuModuleLoad(&module, "/proc/self/exe") != CUDA_ERROR_NO_BINARY_FOR_GPU;
+        }"#;
+    let kernel = r#"extern "C" __global__ void greet() { printf("hello"); }"#;
+    let sandbox = Sandbox::with(&[("host.c", host), ("kernel.cu", kernel)]);
+    sandbox.warploom("cc -cubin kernel.cu").succeeds();
+    let outcome = sandbox.warploom("run host.c -lcuda").outcome();
+    assert_eq!((outcome.status, &*outcome.stdout), (Some(0), "hello"), "{outcome}");
+    assert!(outcome.stderr.contains("holds code from NVIDIA's compiler"), "{outcome}");
+}
+
+#[test]
+fn an_executable_from_nvcc_is_refused_with_the_remedy() {
+    let lookalike = r#"__attribute__((section(".nv_fatbin"))) const unsigned fatbin = 0xba55ed50; int main(void) {}"#;
+    let sandbox = Sandbox::with(&[("foreign.c", lookalike)]);
+    sandbox.command("gcc").args(["foreign.c", "-o", "foreign"]).succeeds();
+    let outcome = sandbox.warploom("run ./foreign").outcome();
+    assert_eq!(outcome.status, Some(2));
+    assert!(outcome.stderr.contains("built by NVIDIA's nvcc") && outcome.stderr.contains("warploom cc"), "{outcome}");
 }
 
 #[test]
