@@ -15,9 +15,13 @@ use crate::library;
 use crate::nvcc::{self, Invocation, Mode};
 use crate::toolkit::Toolkit;
 
-/// Build tools read the CUDA version from the last words.
-const VERSION: &str =
-    concat!("Warploom ", env!("CARGO_PKG_VERSION"), "\nCuda compilation tools, release 12.0, V12.0.0\n");
+/// Build tools read the CUDA version from the last words, and CMake does so only after it has found the quoted ones.
+const VERSION: &str = concat!(
+    "Warploom ",
+    env!("CARGO_PKG_VERSION"),
+    "\nAn independent stand-in for \"nvcc: NVIDIA (R) Cuda compiler driver\"",
+    "\nCuda compilation tools, release 12.0, V12.0.0\n"
+);
 const STDOUT: &str = "-";
 const PLAIN: u32 = 0o666;
 const EXECUTABLE: u32 = 0o777;
