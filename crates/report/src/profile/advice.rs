@@ -8,7 +8,7 @@ use super::{Counters, Example, Kernel, Line, Report, Traffic};
 use crate::Place;
 
 /// Of a kernel's cost, for all lines with one kind of trouble together, and for each of them.
-const LEAST_SHARE_OF_KIND: f64 = 0.1;
+const LEAST_SHARE_OF_KIND: f64 = 0.05;
 const LEAST_SHARE_OF_LINE: f64 = 0.02;
 /// For each request. An offset of one element, or a broadcast to each of a block's rows, stays below.
 const LEAST_EXCESS_SECTORS: f64 = 2.0;

@@ -83,7 +83,7 @@ impl Kernel {
             average(counters.global_sectors(), counters.global_requests()),
             average(counters.shared_wavefronts(), counters.shared_requests()),
             format!("{:.0}%", 100.0 * h100::lane_use(counters)),
-            format!("{:.0}%{limit}", occupancy.percent),
+            format!("{:.0}%{limit}", occupancy.percent.round()),
         ]
     }
 }

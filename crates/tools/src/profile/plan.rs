@@ -45,7 +45,7 @@ impl Plan {
         let functions = module.reachable(kernel.function);
         let merged: FxHashMap<_, _> =
             functions.iter().map(|&id| (id, merging::merge(&module.functions[id], &layout))).collect();
-        let (locations, line_of_site) = number_lines(&program);
+        let (locations, line_of_site) = number_lines(locations(module, &program));
         let mut pending = FxHashMap::<usize, Arithmetic>::default();
         let sites = program.sites().zip(line_of_site).map(|(site, line)| {
             let Some((id, inst)) = program.source(site) else {
@@ -79,14 +79,28 @@ impl Plan {
     }
 }
 
-/// The distinct lines, and each site's index among them. The optimiser leaves some instructions without a line; they
-/// take that of the one before.
-fn number_lines(program: &Program) -> (Vec<Location>, Vec<usize>) {
-    let known = |site| Some(program.location(site)).filter(|location| location.line != 0);
-    let mut current = program.sites().find_map(known).unwrap_or_default();
+/// Of each site. The optimiser leaves no line on an instruction that it moves, which then takes that of its first user.
+fn locations(module: &Module, program: &Program) -> Vec<Option<Location>> {
+    let mut locations = vec![None; program.sites().len()];
+    let mut first_uses = FxHashMap::default();
+    for site in program.sites().rev() {
+        let location = &mut locations[site as usize];
+        *location = Some(program.location(site)).filter(|location| location.line != 0);
+        if let Some((id, inst)) = program.source(site) {
+            let InstData { args, results, .. } = &module.functions[id].insts[inst];
+            *location = location.or_else(|| results.iter().find_map(|&result| first_uses.get(&(id, result)).copied()));
+            first_uses.extend(args.iter().filter_map(|&arg| Some(((id, arg), (*location)?))));
+        }
+    }
+    locations
+}
+
+/// The distinct lines, and each site's index among them. A site without a line takes that of the one before.
+fn number_lines(locations: Vec<Option<Location>>) -> (Vec<Location>, Vec<usize>) {
+    let mut current = locations.iter().flatten().next().copied().unwrap_or_default();
     let (mut lines, mut numbers) = (Vec::new(), FxHashMap::default());
-    let of_sites = program.sites().map(|site| {
-        current = known(site).unwrap_or(current);
+    let of_sites = locations.into_iter().map(|location| {
+        current = location.unwrap_or(current);
         *numbers.entry(current).or_insert_with(|| {
             lines.push(current);
             lines.len() - 1
