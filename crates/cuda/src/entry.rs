@@ -56,7 +56,8 @@ pub fn watched(name: &'static str, call: impl FnOnce() -> Status) -> Status {
     let status = call();
     if !matches!(status, cudaSuccess | cudaErrorNotReady) {
         let text = |text: &'static CStr| text.to_str().unwrap_or_default();
-        calls::failed(|| [name, text(status.name()), text(status.description())]);
+        let status_name = || status.driver_name().filter(|_| !name.contains("cuda")).unwrap_or(status.name());
+        calls::failed(|| [name, text(status_name()), text(status.description())]);
     }
     status
 }

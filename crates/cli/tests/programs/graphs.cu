@@ -44,7 +44,8 @@ void keep_dependencies(std::mt19937 random) {
   cudaGraph_t graph, copy;
   OK(cudaGraphCreate(&graph, 0));
   std::vector<std::pair<cudaGraphNode_t, int *>> nodes;
-  for (int *time = times; time < times + count; time++) nodes.push_back({add_kernel(graph, (void *)stamp, {&clock, &time}), time});
+  for (int *time = times; time < times + count; time++)
+    nodes.push_back({add_kernel(graph, (void *)stamp, {&clock, &time}), time});
   std::shuffle(nodes.begin(), nodes.end(), random);
   std::vector<std::pair<int, int>> edges;
   for (int to = 0; to < count; to++)
@@ -91,7 +92,8 @@ void update() {
 
   EXPECT(cudaGraphExecUpdate(executable, capture([] {}), &outcome) == cudaErrorGraphExecUpdateFailure);
   EXPECT(outcome.result == cudaGraphExecUpdateErrorTopologyChanged);
-  EXPECT(cudaGraphExecUpdate(executable, capture([&] { cudaMemsetAsync(value, 0, 4, trunk); }), &outcome) != cudaSuccess);
+  EXPECT(cudaGraphExecUpdate(executable, capture([&] { cudaMemsetAsync(value, 0, 4, trunk); }), &outcome) !=
+         cudaSuccess);
   EXPECT(outcome.result == cudaGraphExecUpdateErrorNodeTypeChanged);
 }
 
@@ -107,6 +109,8 @@ void use_every_kind() {
     OK(cudaMemcpyAsync(&out, scratch, 4, cudaMemcpyDeviceToHost, trunk));
     OK(cudaFreeAsync(scratch, trunk));
   });
+  size_t held = 0;
+  OK(cudaDeviceGetGraphMemAttribute(0, cudaGraphMemAttrUsedMemCurrent, &held));
   short *shorts = managed<short>(3);
   const cudaMemsetParams fill = {shorts, 0, 0x1234, 2, 2, 1};
   cudaGraph_t outer;
@@ -121,7 +125,7 @@ void use_every_kind() {
   for (cudaStream_t stream : {trunk, branch}) OK(cudaGraphLaunch(executable, stream));
   OK(cudaGraphExecDestroy(executable));
   OK(cudaEventSynchronize(done));
-  EXPECT(out == 14 && shorts[1] == 0x1234 && shorts[2] == 0);
+  EXPECT(held == 4 && out == 14 && shorts[1] == 0x1234 && shorts[2] == 0);
 }
 
 void break_rules() {
@@ -135,11 +139,15 @@ void break_rules() {
     affine<<<1, 1, 0, branch>>>(value, 0, 1);
     EXPECT(cudaEventQuery(fork) == cudaErrorCapturedEvent);
   }, cudaErrorStreamCaptureUnjoined);
-  capture([&] { EXPECT(cudaMemset(value, 1, 4) == cudaErrorStreamCaptureImplicit); }, cudaErrorStreamCaptureInvalidated);
-  capture([] { EXPECT(cudaDeviceSynchronize() == cudaErrorStreamCaptureUnsupported); }, cudaErrorStreamCaptureInvalidated);
+  capture([&] { EXPECT(cudaMemset(value, 1, 4) == cudaErrorStreamCaptureImplicit); },
+          cudaErrorStreamCaptureInvalidated);
+  capture([] { EXPECT(cudaDeviceSynchronize() == cudaErrorStreamCaptureUnsupported); },
+          cudaErrorStreamCaptureInvalidated);
   EXPECT(cudaStreamBeginCapture(0, cudaStreamCaptureModeGlobal) == cudaErrorStreamCaptureUnsupported);
   EXPECT(cudaStreamEndCapture(trunk, &graph) == cudaErrorIllegalState);
   OK(cudaStreamSynchronize(branch));
+  OK(cudaStreamBeginCapture(branch, cudaStreamCaptureModeGlobal));
+  OK(cudaStreamDestroy(branch));
   EXPECT(*value == 0);
 }
 

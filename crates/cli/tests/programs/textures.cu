@@ -131,7 +131,8 @@ int main() {
   for (int i = 0; i < COUNT; i++) texels[i] = i;
   compare_with_model(texels);
   shapes<<<1, 1>>>(texture_of(array_of(texels, {WIDTH, HEIGHT, DEPTH}, cudaArrayLayered)),
-                   texture_of(array_of(texels, {2, 2, 6}, cudaArrayCubemap)), texture_of(array_of(texels, {WIDTH, HEIGHT, 0})));
+                   texture_of(array_of(texels, {2, 2, 6}, cudaArrayCubemap)),
+                   texture_of(array_of(texels, {WIDTH, HEIGHT, 0})));
 
   const char4 extremes = {-128, -127, 0, 127};
   const ushort2 halves = {0x3c00, 0xc100};

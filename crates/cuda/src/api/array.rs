@@ -80,9 +80,11 @@ macro_rules! copies {
 }
 
 copies! {
-    cudaMemcpy2DToArray, cudaMemcpy2DToArrayAsync(to: Handle, x: u64, y: u64, from: Address, pitch: u64, width: u64, height: u64)
+    cudaMemcpy2DToArray, cudaMemcpy2DToArrayAsync
+        (to: Handle, x: u64, y: u64, from: Address, pitch: u64, width: u64, height: u64)
         => copy_2d(rows(to, x, y, width, height)?, plane(from, pitch), width, height)?;
-    cudaMemcpy2DFromArray, cudaMemcpy2DFromArrayAsync(to: Address, pitch: u64, from: Handle, x: u64, y: u64, width: u64, height: u64)
+    cudaMemcpy2DFromArray, cudaMemcpy2DFromArrayAsync
+        (to: Address, pitch: u64, from: Handle, x: u64, y: u64, width: u64, height: u64)
         => copy_2d(plane(to, pitch), rows(from, x, y, width, height)?, width, height)?;
     cudaMemcpyToArray, cudaMemcpyToArrayAsync(to: Handle, x: u64, y: u64, from: Address, size: u64)
         => Copy3d::linear(run(to, x, y, size)?, from, size);

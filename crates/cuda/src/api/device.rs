@@ -9,7 +9,7 @@ use super::prelude::*;
 use super::texture::forget_textures;
 use crate::context::{State, refuse_host_function};
 use crate::events::EVENTS;
-use crate::graphs::{GraphMemory, refuse_capture};
+use crate::graphs::{GraphMemory, forget_captures, refuse_capture};
 use crate::properties::{Attribute, Properties};
 use crate::registry;
 use crate::streams::STREAMS;
@@ -118,6 +118,7 @@ pub fn reset(context: &Context) -> Result {
     EVENTS.remove_where(|event| event.context.ordinal == context.ordinal);
     forget_textures(context);
     forget_modules(context);
+    forget_captures(context, |_| true);
     registry::unload_all(context);
     GraphMemory::forget_all(context);
     *context.state.lock() = State::default();

@@ -54,7 +54,9 @@ macro_rules! nodes {
     (@each $entry:ident, $add:ident($($name:ident: $type:ty),*) => $operation:expr) => {
         #[apply($entry)]
         #[allow(clippy::too_many_arguments)]
-        pub unsafe fn $add(node: Out<Handle>, graph: Handle, after: *const Handle, count: usize, $($name: $type),*) -> Result {
+        pub unsafe fn $add(
+            node: Out<Handle>, graph: Handle, after: *const Handle, count: usize, $($name: $type),*
+        ) -> Result {
             // SAFETY: the program gives `count` dependencies.
             let after = unsafe { handles(after, count) }?;
             node.set_with(|| Graph::get(graph)?.add($operation?, after))
@@ -155,4 +157,15 @@ fn cudaGraphChildGraphNodeGetGraph(node: Handle, graph: Out<Handle>) -> Result {
 #[apply(entry)]
 fn cudaDeviceGraphMemTrim(device: i32) -> Result {
     Context::numbered(device).map(drop)
+}
+
+/// The high-water marks are not kept.
+#[apply(entry)]
+fn cudaDeviceGetGraphMemAttribute(device: i32, attribute: u32, bytes: Out<u64>) -> Result {
+    const USED_NOW: u32 = 0;
+    const RESERVED_NOW: u32 = 2;
+    match attribute {
+        USED_NOW | RESERVED_NOW => bytes.set(GraphMemory::total(Context::numbered(device)?)),
+        _ => Err(cudaErrorNotSupported),
+    }
 }

@@ -154,10 +154,11 @@ exports! {
         }
         // SAFETY: the program gives C strings.
         let source = unsafe {
+            let header_names = strings(header_names, header_count)?;
             RuntimeSource {
                 text: string(text)?,
                 name: string(name).ok().filter(|name| !name.is_empty()).unwrap_or("default_program".into()),
-                headers: strings(header_names, header_count)?.into_iter().zip(strings(headers, header_count)?).collect(),
+                headers: header_names.into_iter().zip(strings(headers, header_count)?).collect(),
                 expressions: Vec::new(),
             }
         };

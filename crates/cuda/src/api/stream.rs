@@ -4,7 +4,7 @@ use warploom_runtime::Command;
 
 use super::prelude::*;
 use crate::context::as_host_function;
-use crate::graphs::{Destination, HostCall};
+use crate::graphs::{Destination, HostCall, forget_captures};
 use crate::streams::{NON_BLOCKING, STREAMS};
 
 /// Priorities are remembered, and change no schedule.
@@ -33,7 +33,9 @@ pub fn cudaStreamCreateWithPriority(stream: Out<Handle>, flags: u32, priority: i
 
 #[apply(entry)]
 pub fn cudaStreamDestroy(stream: Handle) -> Result {
-    STREAMS.remove(stream)?.context.healthy().map(drop)
+    let stream = STREAMS.remove(stream)?;
+    forget_captures(stream.context, |id| id == stream.id);
+    stream.context.healthy().map(drop)
 }
 
 #[apply(entry)]

@@ -78,6 +78,13 @@ pub fn refuse_legacy_stream(stream: &CudaStream) -> Result {
     refuse_capture(stream.context, |other| other.flags & NON_BLOCKING == 0).or(Err(cudaErrorStreamCaptureImplicit))
 }
 
+/// Forgets streams that have ended, and the captures that began in them.
+pub fn forget_captures(context: &Context, has_ended: impl Fn(Handle) -> bool) {
+    CAPTURED.write().retain(|&id, (stream, branch)| {
+        stream.context.ordinal != context.ordinal || !(has_ended(id) || has_ended(branch.capture.origin))
+    });
+}
+
 impl Branch {
     pub fn begin(stream: CudaStream) -> Result {
         let mut captured = CAPTURED.write();

@@ -52,6 +52,11 @@ impl GraphMemory {
         ALL.lock().get_mut(&address)?.lent.take()
     }
 
+    /// The bytes that a device's graphs hold.
+    pub fn total(context: &Context) -> u64 {
+        ALL.lock().keys().filter_map(|&address| context.device.allocation_at(address)).map(|found| found.size).sum()
+    }
+
     /// For a reset of the device, which frees the memory.
     pub fn forget_all(context: &Context) {
         // Dropping an entry may need the lock.

@@ -6,7 +6,7 @@ mod graph;
 mod memory;
 mod operation;
 
-pub use capture::{Branch, Destination, refuse_capture, refuse_legacy_stream};
+pub use capture::{Branch, Destination, forget_captures, refuse_capture, refuse_legacy_stream};
 pub use executable::{EXECUTABLES, Executable};
 pub use graph::{Child, GRAPHS, Graph};
 pub use memory::GraphMemory;

@@ -223,7 +223,8 @@ CUresult cuGraphExecMemsetNodeSetParams(CUgraphExec executable, CUgraphNode node
 }
 
 /* CUDA 13 takes further parameters, which must ask for nothing here. */
-extern "C++" inline CUresult cuCtxCreate(CUcontext *context, CUctxCreateParams *wishes, unsigned flags, CUdevice device) {
+extern "C++" inline CUresult cuCtxCreate(CUcontext *context, CUctxCreateParams *wishes, unsigned flags,
+                                         CUdevice device) {
   if (wishes && (wishes->numExecAffinityParams || wishes->cigParams)) return CUDA_ERROR_NOT_SUPPORTED;
   return cuCtxCreate(context, flags, device);
 }

@@ -248,6 +248,7 @@ cudaError_t cudaGraphNodeSetEnabled(cudaGraphExec_t executable, cudaGraphNode_t 
 cudaError_t cudaGraphNodeGetEnabled(cudaGraphExec_t executable, cudaGraphNode_t node, unsigned *isEnabled);
 __WL_STREAMED(cudaGraphUpload, (cudaGraphExec_t executable, cudaStream_t stream));
 __WL_STREAMED(cudaGraphLaunch, (cudaGraphExec_t executable, cudaStream_t stream));
+cudaError_t cudaDeviceGetGraphMemAttribute(int device, enum cudaGraphMemAttributeType attribute, void *bytes);
 cudaError_t cudaDeviceGraphMemTrim(int device);
 
 /* Nodes */

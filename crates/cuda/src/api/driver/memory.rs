@@ -172,8 +172,10 @@ transfers! {
     cuMemcpy3D, cuMemcpy3DAsync(description: Option<&Description3d>)
         => copy(given(description)?.to_copy()?, Direction::INFERRED);
     cuMemsetD8, cuMemsetD8Async(to: Address, value: u8, count: u64) => fill_rows(to, 0, &[value], count, 1);
-    cuMemsetD16, cuMemsetD16Async(to: Address, value: u16, count: u64) => fill_rows(to, 0, &value.to_le_bytes(), count, 1);
-    cuMemsetD32, cuMemsetD32Async(to: Address, value: u32, count: u64) => fill_rows(to, 0, &value.to_le_bytes(), count, 1);
+    cuMemsetD16, cuMemsetD16Async(to: Address, value: u16, count: u64)
+        => fill_rows(to, 0, &value.to_le_bytes(), count, 1);
+    cuMemsetD32, cuMemsetD32Async(to: Address, value: u32, count: u64)
+        => fill_rows(to, 0, &value.to_le_bytes(), count, 1);
     cuMemsetD2D8, cuMemsetD2D8Async(to: Address, pitch: u64, value: u8, width: u64, height: u64)
         => fill_rows(to, pitch, &[value], width, height);
     cuMemsetD2D16, cuMemsetD2D16Async(to: Address, pitch: u64, value: u16, width: u64, height: u64)

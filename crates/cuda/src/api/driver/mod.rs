@@ -14,10 +14,14 @@ pub use self::module::forget_modules;
 use crate::error::*;
 
 /// Makes attributes that export a function through a caller, under its name with each of the suffixes.
+/// `$d` is a dollar sign, for the macros that this one defines.
 macro_rules! exporters {
     ($d:tt $($attribute:ident: $caller:ident [$($suffix:literal),*];)*) => {$(
         macro_rules! $attribute {
-            ($d(#[$d meta:meta])* $d visibility:vis $d($d word:ident)+ ($d($d parameters:tt)*) -> Result $d body:block) => {
+            (
+                $d(#[$d meta:meta])*
+                $d visibility:vis $d($d word:ident)+ ($d($d parameters:tt)*) -> Result $d body:block
+            ) => {
                 $d(#[$d meta])* $d visibility $d($d word)+ ($d($d parameters)*) -> Result $d body
                 $($crate::entry::entry!(@export $suffix, $caller, $d($d word)+ ($d($d parameters)*));)*
             };

@@ -67,13 +67,15 @@ twins! {
         cuTexObjectDestroy = texture::cudaDestroyTextureObject(object: Object);
         cuSurfObjectDestroy = texture::cudaDestroySurfaceObject(object: Object);
         cuStreamCreate = stream::cudaStreamCreateWithFlags(stream: Out<Handle>, flags: u32);
-        cuStreamCreateWithPriority = stream::cudaStreamCreateWithPriority(stream: Out<Handle>, flags: u32, priority: i32);
+        cuStreamCreateWithPriority
+            = stream::cudaStreamCreateWithPriority(stream: Out<Handle>, flags: u32, priority: i32);
         cuStreamGetFlags = stream::cudaStreamGetFlags(stream: Handle, flags: Out<u32>);
         cuStreamGetPriority = stream::cudaStreamGetPriority(stream: Handle, priority: Out<i32>);
         cuStreamQuery = stream::cudaStreamQuery(stream: Handle);
         cuStreamSynchronize = stream::cudaStreamSynchronize(stream: Handle);
         cuStreamAddCallback
-            = stream::cudaStreamAddCallback(stream: Handle, function: Option<CallbackFunction>, data: Address, flags: u32);
+            = stream::cudaStreamAddCallback(
+                stream: Handle, function: Option<CallbackFunction>, data: Address, flags: u32);
         cuLaunchHostFunc = stream::cudaLaunchHostFunc(stream: Handle, function: Option<HostFunction>, data: Address);
         cuStreamWaitEvent = event::cudaStreamWaitEvent(stream: Handle, event: Handle, flags: u32);
         cuEventCreate = event::cudaEventCreateWithFlags(event: Out<Handle>, flags: u32);
@@ -88,10 +90,13 @@ twins! {
             blocks: Out<u32>, kernel: Address, block_size: i32, shared_bytes: u64);
         cuStreamEndCapture = graph::cudaStreamEndCapture(stream: Handle, graph: Out<Handle>);
         cuStreamIsCapturing = graph::cudaStreamIsCapturing(stream: Handle, status: Out<u32>);
-        cuGraphInstantiateWithFlags = graph::cudaGraphInstantiateWithFlags(executable: Out<Handle>, graph: Handle, flags: u64);
-        cuGraphExecUpdate_v2 = graph::cudaGraphExecUpdate(executable: Handle, graph: Handle, outcome: Out<UpdateOutcome>);
+        cuGraphInstantiateWithFlags
+            = graph::cudaGraphInstantiateWithFlags(executable: Out<Handle>, graph: Handle, flags: u64);
+        cuGraphExecUpdate_v2
+            = graph::cudaGraphExecUpdate(executable: Handle, graph: Handle, outcome: Out<UpdateOutcome>);
         cuGraphLaunch = graph::cudaGraphLaunch(executable: Handle, stream: Handle);
-        cuGraphAddEmptyNode = node::cudaGraphAddEmptyNode(node: Out<Handle>, graph: Handle, after: *const Handle, count: usize);
+        cuGraphAddEmptyNode
+            = node::cudaGraphAddEmptyNode(node: Out<Handle>, graph: Handle, after: *const Handle, count: usize);
         cuGraphAddHostNode = node::cudaGraphAddHostNode(
             node: Out<Handle>, graph: Handle, after: *const Handle, count: usize, call: Option<&HostCall>);
         cuGraphAddChildGraphNode = node::cudaGraphAddChildGraphNode(
@@ -102,15 +107,19 @@ twins! {
         cuMemFree = allocation::cudaFree(pointer: Address);
         cuMemAllocHost = allocation::cudaMallocHost(pointer: Out<Address>, size: u64);
         cuMemHostRegister = allocation::cudaHostRegister(pointer: Address, size: u64, flags: u32);
-        cuMemHostGetDevicePointer = allocation::cudaHostGetDevicePointer(found: Out<Address>, pointer: Address, flags: u32);
+        cuMemHostGetDevicePointer
+            = allocation::cudaHostGetDevicePointer(found: Out<Address>, pointer: Address, flags: u32);
         cuStreamDestroy = stream::cudaStreamDestroy(stream: Handle);
         cuEventDestroy = event::cudaEventDestroy(event: Handle);
         cuEventElapsedTime = event::cudaEventElapsedTime(milliseconds: Out<f32>, start: Handle, end: Handle);
         cuStreamBeginCapture = graph::cudaStreamBeginCapture(stream: Handle, mode: u32);
         cuGraphAddKernelNode = node::cudaGraphAddKernelNode(
-            node: Out<Handle>, graph: Handle, after: *const Handle, count: usize, parameters: Option<&KernelParameters>);
-        cuGraphKernelNodeGetParams = node::cudaGraphKernelNodeGetParams(node: Handle, parameters: Out<KernelParameters>);
-        cuGraphKernelNodeSetParams = node::cudaGraphKernelNodeSetParams(node: Handle, parameters: Option<&KernelParameters>);
+            node: Out<Handle>, graph: Handle, after: *const Handle, count: usize,
+            parameters: Option<&KernelParameters>);
+        cuGraphKernelNodeGetParams
+            = node::cudaGraphKernelNodeGetParams(node: Handle, parameters: Out<KernelParameters>);
+        cuGraphKernelNodeSetParams
+            = node::cudaGraphKernelNodeSetParams(node: Handle, parameters: Option<&KernelParameters>);
         cuGraphExecKernelNodeSetParams = node::cudaGraphExecKernelNodeSetParams(
             executable: Handle, node: Handle, parameters: Option<&KernelParameters>);
     }

@@ -32,12 +32,14 @@ template <class T> __WL_DEVICE T tex3D(cudaTextureObject_t __texture, float __x,
 // The longest component of the direction picks the face, and the others a place on it.
 template <class T>
 __WL_DEVICE T texCubemapLayered(cudaTextureObject_t __texture, float __x, float __y, float __z, int __layer) {
-  const float __length = __builtin_fmaxf(__builtin_fabsf(__x), __builtin_fmaxf(__builtin_fabsf(__y), __builtin_fabsf(__z)));
+  const float __length =
+      __builtin_fmaxf(__builtin_fabsf(__x), __builtin_fmaxf(__builtin_fabsf(__y), __builtin_fabsf(__z)));
   const int __axis = __builtin_fabsf(__z) == __length ? 2 : __builtin_fabsf(__y) == __length;
   const float __sign = (__axis == 0 ? __x : __axis == 1 ? __y : __z) < 0 ? -1 : 1;
   const float __s = __axis == 0 ? -__sign * __z : __axis == 1 ? __x : __sign * __x;
   const float __t = __axis == 1 ? __sign * __z : -__y;
-  return tex2DLayered<T>(__texture, (__s / __length + 1) / 2, (__t / __length + 1) / 2, 6 * __layer + 2 * __axis + (__sign < 0));
+  return tex2DLayered<T>(__texture, (__s / __length + 1) / 2, (__t / __length + 1) / 2,
+                         6 * __layer + 2 * __axis + (__sign < 0));
 }
 
 template <class T> __WL_DEVICE T texCubemap(cudaTextureObject_t __texture, float __x, float __y, float __z) {
@@ -67,7 +69,9 @@ template <class T> __WL_DEVICE T tex3DLod(cudaTextureObject_t __texture, float _
 }
 
 template <class T, cudaTextureReadMode> struct __wl_read_as { typedef T __type; };
-template <class T> struct __wl_read_as<T, cudaReadModeNormalizedFloat> { typedef typename __wl_texel<T>::normalized __type; };
+template <class T> struct __wl_read_as<T, cudaReadModeNormalizedFloat> {
+  typedef typename __wl_texel<T>::normalized __type;
+};
 
 // Each function also gives its result through a pointer, and also takes a reference.
 #define __WL_OTHER_FORMS(name)                                                                                  \

@@ -52,7 +52,8 @@ template <class Narrow, class Signed> __WL_DEVICE float __wl_widen(const __wl_im
 }
 
 // The texel at an offset, or the border's colour. A channel that the format lacks is zero.
-template <class T> __WL_DEVICE __wl_channels<T> __wl_texel_at(const __wl_image &__image, unsigned __offset, bool __inside) {
+template <class T>
+__WL_DEVICE __wl_channels<T> __wl_texel_at(const __wl_image &__image, unsigned __offset, bool __inside) {
   typedef typename __wl_channels<T>::__type __type;
   __wl_channels<T> __texel;
   const char *__at = __wl_global(__image.__texels) + __offset;
@@ -61,7 +62,8 @@ template <class T> __WL_DEVICE __wl_channels<T> __wl_texel_at(const __wl_image &
     __type __value = 0;
     if (__c == 0 || __c < __image.__channels) {
       if (sizeof(__type) == 4 && __image.__channel_bytes == 4) __value = ((const __type *)__at)[__c];
-      else if (__image.__channel_bytes == 1) __value = __wl_widen<unsigned char, signed char>(__image, __at + __c, __value);
+      else if (__image.__channel_bytes == 1)
+        __value = __wl_widen<unsigned char, signed char>(__image, __at + __c, __value);
       else __value = __wl_widen<unsigned short, short>(__image, __at + __c * __image.__channel_bytes, __value);
     }
     const __type __border = (__type)__image.__border[__c];
@@ -77,7 +79,8 @@ __WL_DEVICE float __wl_unnormalize(const __wl_image &__image, int __axis, float 
   const bool __is_odd = __period != 2 * __builtin_floorf(__period / 2);
   const int __mode = __image.__address_mode[__axis];
   const float __repeated = __mode == cudaAddressModeMirror && __is_odd ? 1 - __within : __within;
-  return (__mode == cudaAddressModeWrap || __mode == cudaAddressModeMirror ? __repeated : __at) * __image.__size[__axis];
+  return (__mode == cudaAddressModeWrap || __mode == cudaAddressModeMirror ? __repeated : __at) *
+         __image.__size[__axis];
 }
 
 // A place among the texels of one layer, whose first `axes` coordinates are sampled.
@@ -89,7 +92,8 @@ template <int axes> struct __wl_place {
 
 // `shift` is 0 for the nearest texel, and a half for the first of those that a filter mixes.
 template <int axes>
-__WL_DEVICE __wl_place<axes> __wl_locate(const __wl_image &__image, const float (&__at)[axes], int __layer, float __shift) {
+__WL_DEVICE __wl_place<axes> __wl_locate(const __wl_image &__image, const float (&__at)[axes], int __layer,
+                                         float __shift) {
   __wl_place<axes> __place;
   __place.__layer_offset = __wl_nearest_inside(__layer, __image.__size[2]) * __image.__stride[2];
 #pragma unroll
@@ -115,7 +119,8 @@ __WL_DEVICE __wl_channels<T> __wl_corner(const __wl_image &__image, const __wl_p
     const int __mode = __image.__address_mode[__a], __clamped = __wl_nearest_inside(__index, __size);
     const bool __is_beyond = __index != __clamped;
     __inside &= !(__is_beyond & (__mode == cudaAddressModeBorder));
-    __offset += (__is_beyond & (__mode == cudaAddressModeWrap) ? __size - 1 - __clamped : __clamped) * __image.__stride[__a];
+    __offset +=
+        (__is_beyond & (__mode == cudaAddressModeWrap) ? __size - 1 - __clamped : __clamped) * __image.__stride[__a];
   }
   return __wl_texel_at<T>(__image, __offset, __inside);
 }
@@ -126,15 +131,18 @@ template <class T, int axes> __WL_DEVICE T __wl_filter(const __wl_image &__image
   for (int __corner = 0; __corner < 1 << axes; __corner++) {
     float __weight = 1;
 #pragma unroll
-    for (int __a = 0; __a < axes; __a++) __weight *= __corner >> __a & 1 ? __place.__weight[__a] : 1 - __place.__weight[__a];
+    for (int __a = 0; __a < axes; __a++)
+      __weight *= __corner >> __a & 1 ? __place.__weight[__a] : 1 - __place.__weight[__a];
     const __wl_channels<T> __texel = __wl_corner<T>(__image, __place, __corner);
 #pragma unroll
-    for (int __c = 0; __c < __sum.__count; __c++) __sum.__each[__c] += __weight == 0 ? 0 : __weight * __texel.__each[__c];
+    for (int __c = 0; __c < __sum.__count; __c++)
+      __sum.__each[__c] += __weight == 0 ? 0 : __weight * __texel.__each[__c];
   }
   return __sum.__whole;
 }
 
-template <class T, int axes> __WL_DEVICE T __wl_sample(cudaTextureObject_t __texture, const float (&__at)[axes], int __layer) {
+template <class T, int axes>
+__WL_DEVICE T __wl_sample(cudaTextureObject_t __texture, const float (&__at)[axes], int __layer) {
   const __wl_image &__image = __wl_image_of(__texture);
   if (int(__wl_texel<T>::kind) == cudaChannelFormatKindFloat && __image.__is_linear)
     return __wl_filter<T>(__image, __wl_locate(__image, __at, __layer, 0.5f));

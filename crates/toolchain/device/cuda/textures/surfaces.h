@@ -12,8 +12,10 @@ template <class T> struct __wl_cell {
   __wl_cell(cudaSurfaceObject_t __surface, int __x, int __y, int __z, cudaSurfaceBoundaryMode __mode) {
     const __wl_image &__image = __wl_image_of(__surface);
     const int __near_x = __wl_nearest_inside(__x, __image.__size[0] * __image.__stride[0] - sizeof(T) + 1);
-    const int __near_y = __wl_nearest_inside(__y, __image.__size[1]), __near_z = __wl_nearest_inside(__z, __image.__size[2]);
-    __at = (T *)(__wl_global(__image.__texels) + (__near_x + __near_y * __image.__stride[1] + __near_z * __image.__stride[2]));
+    const int __near_y = __wl_nearest_inside(__y, __image.__size[1]),
+              __near_z = __wl_nearest_inside(__z, __image.__size[2]);
+    __at = (T *)(__wl_global(__image.__texels) +
+                 (__near_x + __near_y * __image.__stride[1] + __near_z * __image.__stride[2]));
     __is_used = (__mode == cudaBoundaryModeClamp) | ((__near_x == __x) & (__near_y == __y) & (__near_z == __z));
     if (__mode == cudaBoundaryModeTrap && !__is_used) __builtin_trap();
   }
@@ -26,16 +28,18 @@ __WL_DEVICE T __wl_read_cell(cudaSurfaceObject_t __surface, int __x, int __y, in
 }
 
 #define __WL_BOUNDARY cudaSurfaceBoundaryMode __mode = cudaBoundaryModeTrap
-#define __WL_SURFACE_FUNCTIONS(name, y, z, ...)                                                                    \
-  template <class T> __WL_DEVICE T name##read(cudaSurfaceObject_t __surface, __VA_ARGS__, __WL_BOUNDARY) {         \
-    return __wl_read_cell<T>(__surface, __x, y, z, __mode);                                                        \
-  }                                                                                                                \
-  template <class T> __WL_DEVICE void name##read(T *__value, cudaSurfaceObject_t __surface, __VA_ARGS__, __WL_BOUNDARY) { \
-    *__value = __wl_read_cell<T>(__surface, __x, y, z, __mode);                                                    \
-  }                                                                                                                \
-  template <class T> __WL_DEVICE void name##write(T __value, cudaSurfaceObject_t __surface, __VA_ARGS__, __WL_BOUNDARY) { \
-    const __wl_cell<T> __cell(__surface, __x, y, z, __mode);                                                       \
-    if (__cell.__is_used) *__cell.__at = __value;                                                                  \
+#define __WL_SURFACE_FUNCTIONS(name, y, z, ...)                                                            \
+  template <class T> __WL_DEVICE T name##read(cudaSurfaceObject_t __surface, __VA_ARGS__, __WL_BOUNDARY) { \
+    return __wl_read_cell<T>(__surface, __x, y, z, __mode);                                                \
+  }                                                                                                        \
+  template <class T>                                                                                       \
+  __WL_DEVICE void name##read(T *__value, cudaSurfaceObject_t __surface, __VA_ARGS__, __WL_BOUNDARY) {     \
+    *__value = __wl_read_cell<T>(__surface, __x, y, z, __mode);                                            \
+  }                                                                                                        \
+  template <class T>                                                                                       \
+  __WL_DEVICE void name##write(T __value, cudaSurfaceObject_t __surface, __VA_ARGS__, __WL_BOUNDARY) {     \
+    const __wl_cell<T> __cell(__surface, __x, y, z, __mode);                                               \
+    if (__cell.__is_used) *__cell.__at = __value;                                                          \
   }
 __WL_SURFACE_FUNCTIONS(surf1D, 0, 0, int __x)
 __WL_SURFACE_FUNCTIONS(surf2D, __y, 0, int __x, int __y)
