@@ -1,7 +1,7 @@
 //! Follows undefined bits through registers.
 //!
-//! Moving and packing whole bytes is harmless, and so is setting a bit field. Any other arithmetic spoils its result, and the observer hears of
-//! it once that has an effect: code that computes with garbage and then drops it is correct.
+//! Moving and packing whole bytes is harmless, and so is setting a bit field. Any other arithmetic spoils its result,
+//! and the observer hears of it once that has an effect: code that computes with garbage and then drops it is correct.
 
 use warploom_ir::{BinaryOp, Conversion, Op, Type, eval};
 

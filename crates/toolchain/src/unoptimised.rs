@@ -5,6 +5,9 @@ use std::borrow::Cow;
 /// Follows the flags for optimised PTX, and takes back their optimisation.
 pub(crate) const FLAGS: &[&str] = &["-O0", "-fno-crash-diagnostics"];
 
+/// Much code fills a private array by vectors, which works since a compiler keeps it in registers or aligns it so.
+const VECTOR_BYTES: u32 = 16;
+
 /// Edits the LLVM IR that clang's front end has written.
 ///
 /// LLVM would merge a function's variables into one array, where nothing tells an overrun from the use of the next
@@ -18,7 +21,7 @@ pub(crate) fn separate_variables(module: &str) -> String {
 fn own_variable(line: &str) -> Option<String> {
     let (name, rest) = line.split_once(" = alloca ").filter(|(name, _)| name.starts_with("  %"))?;
     let (ty, rest) = rest.rsplit_once(", align ")?;
-    let align = rest.split([',', '\n']).next()?;
+    let align = rest.split([',', '\n']).next()?.parse::<u32>().ok()?.max(VECTOR_BYTES);
     let has_count = ty.rsplit_once(", i").is_some_and(|(_, count)| !count.ends_with(['}', ']', '>', '"']));
     (!has_count).then(|| {
         format!(
@@ -54,7 +57,7 @@ mod tests {
     #[test]
     fn only_variables_of_fixed_size_are_separated() {
         for ty in ["i32", "[6 x i32]", "{ i32, i32 }", "%\"struct.pair<int, int>\""] {
-            let line = own_variable(&format!("  %4 = alloca {ty}, align 16, !dbg !3\n")).unwrap();
+            let line = own_variable(&format!("  %4 = alloca {ty}, align 4, !dbg !3\n")).unwrap();
             assert!(line.contains(".align 16 .b8") && line.contains(&format!("({ty}, ptr null")), "{line}");
         }
         assert_eq!(own_variable("  %4 = alloca i8, i64 %3, align 8\n"), None);

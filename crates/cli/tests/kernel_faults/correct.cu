@@ -124,6 +124,14 @@ __global__ void bit_fields(int *, int *out) {
     atomicAdd(out, flags[threadIdx.x].low * flags[threadIdx.x].high / 300);
 }
 
+__global__ void private_array_of_vectors(int *state, int *out) {
+    char letters[3];
+    int words[8];
+    letters[threadIdx.x % 3] = 1;
+    for (int i = 0; i < 2; i++) ((int4 *)words)[i] = ((int4 *)state)[i];
+    atomicAdd(out, words[threadIdx.x % 8] + letters[threadIdx.x % 3]);
+}
+
 __device__ int depth(int n) {
     int path[4] = {n, 1, 1, 1};
     return n == 0 ? 1 : depth(n - 1) * path[1 + n % 3];
@@ -141,7 +149,8 @@ int main() {
     cudaMalloc(&state, 2 * ALL * sizeof(int));
     cudaMallocManaged(&out, THREADS * sizeof(int));
     for (auto kernel : {spin_locks, lock_for_a_block, shared_lock, look_back, grid_barrier, release_and_acquire,
-                        compare_and_swap_loop, same_value, garbage_is_dropped, bit_fields, heap_and_stack}) {
+                        compare_and_swap_loop, same_value, garbage_is_dropped, bit_fields, private_array_of_vectors,
+                        heap_and_stack}) {
         cudaMemset(state, 0, 2 * ALL * sizeof(int));
         for (int i = 0; i < THREADS; i++) out[i] = 0;
         kernel<<<BLOCKS, THREADS>>>(state, out);

@@ -1,4 +1,4 @@
-// Each kernel has its own kind of fault. A comment marks the line of each finding with its kind, and there must be no other.
+// Faulty kernels. A comment marks the line of each finding with its kind, and there must be no other.
 #include <cstdlib>
 #include <initializer_list>
 
@@ -92,8 +92,9 @@ __global__ void lock_never_released(int *data) {
 
 int main() {
     for (auto kernel : {unused_read, far_away, endless_search, variable_overrun, private_overrun_in_callee,
-                        heap_use_after_free, reset_races_with_atomics, flag_read_too_early, wrong_lock, fence_too_narrow,
-                        volatile_is_no_order, copied_garbage, garbage_in_bit_operations, lock_never_released}) {
+                        heap_use_after_free, reset_races_with_atomics, flag_read_too_early, wrong_lock,
+                        fence_too_narrow, volatile_is_no_order, copied_garbage, garbage_in_bit_operations,
+                        lock_never_released}) {
         int *data;
         cudaMalloc(&data, COUNT * sizeof(int));
         cudaMemset(data, 0, COUNT * sizeof(int));

@@ -5,6 +5,7 @@
 
 use warploom_interp::{LANES, Step, WarpAccess, lanes_of};
 
+use super::polls::Role;
 use super::race::{Memory, Referee, Use};
 use super::worker::Worker;
 
@@ -38,7 +39,8 @@ impl Worker<'_> {
     /// Takes a read of one page over, if it can. Otherwise all earlier ones are noted, and so should this one be.
     #[inline(always)]
     pub fn defer(&mut self, access: &WarpAccess, step: Step, array: usize, page: usize) -> bool {
-        let is_plain_read = self.usage(access, Memory::Shared) == Some(Use::Read);
+        let is_plain_read =
+            self.usage(access, Memory::Shared) == Some(Use::Read) && self.session.kernel.role(step.site) == Role::Plain;
         let deferred = &mut self.block.deferred;
         if !is_plain_read || deferred.has_written || deferred.reads.len() == MOST_READS {
             deferred.has_written |= !is_plain_read;

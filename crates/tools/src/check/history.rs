@@ -70,11 +70,12 @@ impl Worker<'_> {
             return;
         }
         let clocks = &mut self.block.clocks;
+        let may_set_flags = session.kernel.has_polls && part.memory == Memory::Global;
         for lane in lanes_of(step.lanes) {
             let thread = step.warp * WARP_SIZE + lane as u32;
             let salt = if part.memory == Memory::Shared { clocks.block << 32 } else { 0 };
             let place = Handovers::place(access.addresses[lane] ^ salt);
-            let may_be_flag = session.kernel.has_polls && part.memory == Memory::Global && clocks.has_fenced(thread);
+            let may_be_flag = may_set_flags && (step.lanes.is_power_of_two() || clocks.has_just_fenced(thread));
             if access.kind != AccessKind::Load && (usage == Some(Use::Atomic) || may_be_flag) {
                 clocks.release(thread, place, &session.handovers);
             }
@@ -150,6 +151,9 @@ impl Worker<'_> {
     pub fn follow_undefined(&mut self, access: &mut WarpAccess, lanes: Mask, undefined: &mut ByteSet, array: &Array) {
         let bytes = u64::from(access.bytes);
         if access.kind == AccessKind::Store {
+            if access.undefined.lanes & lanes != 0 {
+                self.copies.entry(array.range.start).or_insert((access.step.site, access.undefined.origin));
+            }
             for lane in lanes_of(lanes) {
                 undefined.set(access.addresses[lane], bytes, undefined_bytes(access, lane));
             }

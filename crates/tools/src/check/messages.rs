@@ -30,7 +30,8 @@ impl Attempt {
         let WarpAccess { step, space, bytes, .. } = *access;
         let address = access.addresses[lane as usize];
         // An offset that has wrapped is a negative one.
-        let address = if matches!(space, Space::Shared | Space::Local) { i64::from(address as i32) as u64 } else { address };
+        let address =
+            if matches!(space, Space::Shared | Space::Local) { i64::from(address as i32) as u64 } else { address };
         Attempt { site: step.site, thread, space, address, bytes: bytes.into() }
     }
 }
@@ -175,7 +176,8 @@ impl Voice<'_> {
                 "compare the index with the array's length, or make the array longer"
             }
             _ => {
-                "compare the index with the length first, as in `if (i < n)`, and check that the size was given in bytes"
+                "compare the index with the length first, as in `if (i < n)`, and check that the size was given \
+                 in bytes"
             }
         };
         let what = format!("{element} of {}, which has {size}", named(array, self.is_opencl));
@@ -206,7 +208,8 @@ impl Voice<'_> {
 
     pub fn host_pointer(self, attempt: Attempt) -> Finding {
         let help = self.choose(
-            "pass a copy from `cudaMalloc`, or allocate with `cudaMallocManaged`; this also goes for pointers inside structures",
+            "pass a copy from `cudaMalloc`, or allocate with `cudaMallocManaged`; this also goes for pointers \
+             inside structures",
             "put the data in a buffer, or allocate it with `clSVMAlloc`",
         );
         self.of_access(Kind::HostPointer, attempt, "ordinary host memory, which a GPU cannot reach".into(), None, help)
@@ -245,31 +248,49 @@ impl Voice<'_> {
                 "update the value with an atomic, or give each thread an element of its own"
             }
             (Spread::Grid, _) => self.choose(
-                "a barrier orders only one block: write to a second array, split the kernel in two, or call `__threadfence()` before the atomic that announces the data",
+                "a barrier orders only one block: write to a second array, split the kernel in two, or call \
+                 `__threadfence()` before the atomic that announces the data",
                 "a barrier orders only one group: write to a second buffer, or split the kernel in two",
             ),
             (_, Memory::Global) if rival.passed_barrier => "the barrier between them needs `CLK_GLOBAL_MEM_FENCE`",
             (_, Memory::Shared) if rival.passed_barrier => "the barrier between them needs `CLK_LOCAL_MEM_FENCE`",
             _ if self.is_opencl => "put a `barrier` between the two accesses, or use an atomic",
             (Spread::Block, _) => "put `__syncthreads()` between the two accesses, or use an atomic",
-            _ => "lanes need not run in lock-step: put `__syncthreads()` or `__syncwarp()` between the two accesses, or use an atomic",
+            _ => {
+                "lanes need not run in lock-step: put `__syncthreads()` or `__syncwarp()` between the two \
+                  accesses, or use an atomic"
+            }
         };
         let [at, other] = labels;
         Finding { other: Some(other), allocation: allocation(array), ..self.finding(Kind::Race, message, at, help) }
     }
 
-    pub fn undefined(self, site: Site, thread: Thread, load: Site, array: &Array) -> Finding {
+    /// `copy` is a store that has brought undefined bytes into the array, with the array that they came from.
+    pub fn undefined(
+        self,
+        site: Site,
+        thread: Thread,
+        load: Site,
+        array: &Array,
+        copy: Option<(Site, Array)>,
+    ) -> Finding {
         let message =
             format!("the kernel computes with bytes of {} that nothing has written", named(array, self.is_opencl));
         let at = self.label(site, format!("{} uses such a value here", self.who(thread)));
         let other = Some(self.label(load, "the value is read here".into())).filter(|load| load.place != at.place);
         let help = match array.home {
             Home::Shared | Home::DynamicShared | Home::LocalArgument => {
-                "this memory starts undefined in each block: write every element that is read, also past the end of the data"
+                "this memory starts undefined in each block: write every element that is read, also past the \
+                 end of the data"
             }
             _ => "new memory is not zero: fill it, or check the target and the size in bytes of the copy that should",
         };
-        Finding { other, allocation: allocation(array), ..self.finding(Kind::Uninitialized, message, at, help) }
+        let note = copy.filter(|(_, source)| source != array).map(|(store, source)| {
+            let line = self.kernel.program.location(store).line;
+            format!("line {line} copies such bytes into it from {}", named(&source, self.is_opencl))
+        });
+        let notes = Vec::from_iter(note);
+        Finding { other, notes, allocation: allocation(array), ..self.finding(Kind::Uninitialized, message, at, help) }
     }
 
     pub fn divergent_barrier(self, site: Site, thread: Thread, other: Option<(Site, Thread)>) -> Finding {
@@ -284,7 +305,8 @@ impl Voice<'_> {
                 "some work-items end while others of their group wait at a barrier",
             ),
         };
-        let help = "all must reach the same barrier: put the condition around the work before and after it, not around the barrier";
+        let help = "all must reach the same barrier: put the condition around the work before and after it, not \
+                    around the barrier";
         let finding = self.finding(Kind::BarrierDivergence, message.into(), waits(site, thread), help);
         Finding { other: other.map(|(site, thread)| waits(site, thread)), ..finding }
     }

@@ -51,6 +51,8 @@ pub struct Worker<'a> {
     pub recent: Vec<Arc<Object>>,
     /// The origin of an undefined value is the site of its load. This has the first such array that each has read.
     pub origins: FxHashMap<Site, Array>,
+    /// By an array's start, a store that has copied undefined bytes into it, and their origin.
+    pub copies: FxHashMap<u64, (Site, Site)>,
     /// The places that the lanes of the present access read from.
     pub observed: Vec<(u32, u64)>,
     /// The latest look at memory in a loop that waits, unless the host may write that memory.
@@ -60,7 +62,7 @@ pub struct Worker<'a> {
 
 impl<'a> Worker<'a> {
     pub fn new(session: &'a Session<'a>) -> Self {
-        let (block, waiting, tally, hull, recent, origins, observed) = Default::default();
+        let (block, waiting, tally, hull, recent, origins, copies, observed) = Default::default();
         Worker {
             session,
             block,
@@ -70,6 +72,7 @@ impl<'a> Worker<'a> {
             hull,
             recent,
             origins,
+            copies,
             observed,
             last_wait: None,
             is_stalled: false,
@@ -226,7 +229,9 @@ impl Observer for Worker<'_> {
 
     fn undefined_use(&mut self, step: Step, load: Site) {
         let (voice, array) = (self.session.voice, self.origins[&load].clone());
-        self.report(Kind::Uninitialized, step, Some(load), |thread| voice.undefined(step.site, thread, load, &array));
+        let copy = self.copies.get(&array.range.start).map(|&(store, origin)| (store, self.origins[&origin].clone()));
+        let describe = |thread| voice.undefined(step.site, thread, load, &array, copy);
+        self.report(Kind::Uninitialized, step, Some(load), describe);
     }
 
     fn end_round(&mut self, only_polled: bool) {

@@ -11,6 +11,7 @@ pub(super) mod relocatable;
 mod repair;
 mod rewrite;
 
+use std::borrow::Cow;
 use std::ffi::OsString;
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -82,10 +83,11 @@ impl Builder<'_> {
         let front_end = ["-S", "-emit-llvm", "-Xclang", "-disable-llvm-passes"].map(OsString::from);
         let mut built = self.run_pass(Side::Device, unit, &front_end)?;
         let module = rewrite::rewrite(&String::from_utf8_lossy(&built.bytes), self.options.is_relocatable);
-        built.bytes = self.translate(&module, &[])?;
-        if let Some(for_checker) = for_checker
-            && let Ok(ptx) = self.translate(&unoptimised::separate_variables(&module), unoptimised::FLAGS)
-        {
+        let mut forms = vec![(Cow::from(&module), &[][..])];
+        forms.extend(for_checker.map(|_| (unoptimised::separate_variables(&module).into(), unoptimised::FLAGS)));
+        let mut translated = in_parallel(&forms, |(module, flags)| self.translate(module, flags));
+        built.bytes = translated.remove(0)?;
+        if let (Some(for_checker), Some(Ok(ptx))) = (for_checker, translated.pop()) {
             for_checker.get_or_init(|| ptx);
         }
         match Interface::of(&String::from_utf8_lossy(&built.bytes)).needed.first() {

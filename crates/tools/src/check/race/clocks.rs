@@ -144,8 +144,9 @@ impl Clocks {
         !self.threads.is_empty()
     }
 
-    pub fn has_fenced(&self, thread: u32) -> bool {
-        self.threads[thread as usize].fenced[0] != Fenced::default()
+    /// Whether the thread itself has fenced since the last barrier.
+    pub fn has_just_fenced(&self, thread: u32) -> bool {
+        self.threads[thread as usize].fenced[0].thread > self.last_barrier_of_any_kind()
     }
 
     /// Comes before the thread's atomic write to this place.

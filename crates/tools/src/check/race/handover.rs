@@ -14,6 +14,8 @@ use warploom_ir::WARP_SIZE;
 const PLACES: usize = 1024;
 /// A search that finds nothing among so many releases gives the benefit of the doubt.
 const MOST_SEARCHED: usize = 2048;
+/// Later ones are not kept, and whoever has heard of one of them gets that benefit too.
+const MOST_RELEASES: u64 = 1 << 20;
 
 /// A set of releases: those up to a number that were made at any of some places.
 #[derive(Clone, Copy, Default)]
@@ -91,7 +93,9 @@ impl Handovers {
 
     pub(super) fn record(&self, block: u64, release: Release, place: u64) -> Knowledge {
         let itself = Knowledge { latest: self.count.fetch_add(1, Ordering::SeqCst) + 1, places: bit(place) };
-        self.releases.write().entry(block).or_default().push((release, itself));
+        if itself.latest <= MOST_RELEASES {
+            self.releases.write().entry(block).or_default().push((release, itself));
+        }
         itself
     }
 
@@ -110,6 +114,9 @@ impl Handovers {
 
     /// Whether a known release covers what a thread of a block did at a time.
     pub(super) fn covers(&self, known: Knowledge, block: u64, thread: u32, time: u32, from_other_block: bool) -> bool {
+        if known.latest > MOST_RELEASES {
+            return true;
+        }
         let releases = self.releases.read();
         let Some(releases) = releases.get(&block) else { return false };
         let later = &releases[releases.partition_point(|(release, _)| release.time <= time)..];
