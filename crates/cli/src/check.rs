@@ -32,7 +32,7 @@ pub struct Arguments {
     /// Report only these kinds, with commas between them
     #[arg(long = "kind", value_name = "KINDS", value_delimiter = ',', value_parser = kind_parser())]
     kinds: Vec<Kind>,
-    /// Check only this kernel, and run the others at full speed; may be repeated, and * stands for any text
+    /// Check only this kernel, and let the others run unchecked; may be repeated, and * stands for any text
     #[arg(long = "kernel", value_name = "NAME")]
     kernels: Vec<String>,
     #[command(flatten)]
@@ -55,8 +55,8 @@ pub fn check(Arguments { json, sarif, suppress, kinds, kernels, target }: Argume
         report.add(process, record, sources, |stack| host_lines.of(stack));
     })?;
 
-    crate::tell(&report.text(&mut sources, crate::wants_colour()));
     let written = [json.map(|file| file.write(&report.json(status))), sarif.map(|file| file.write(&report.sarif()))];
+    crate::tell(&report.text(&mut sources, crate::wants_colour()));
     written.into_iter().flatten().collect::<Result<()>>()?;
     Ok(if report.has_findings() { FINDINGS } else { status }.into())
 }

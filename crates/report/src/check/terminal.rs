@@ -12,6 +12,7 @@ use crate::{Kind, Label, Sources, counted, printable};
 /// More would scroll the first, and likeliest, causes out of sight.
 const MOST_SHOWN: usize = 50;
 const MOST_KERNELS_LISTED: usize = 20;
+const NO_LINE: &str = "no line is known; compiled code needs `-g`, and its source in place";
 
 /// The text of each file that can be quoted.
 type Texts<'a> = HashMap<&'a str, Arc<str>>;
@@ -77,10 +78,7 @@ fn quote<'a>(entry: &'a Entry, texts: &'a Texts) -> (Vec<Element<'a>>, Vec<Strin
     for (kind, label) in labels(entry) {
         let Some(place) = &label.place else {
             notes.push(label.text.clone());
-            notes.extend(
-                (kind == AnnotationKind::Primary)
-                    .then(|| "no line is known; compiled code needs `-g`, and its source in place".into()),
-            );
+            notes.extend((kind == AnnotationKind::Primary).then(|| NO_LINE.into()));
             continue;
         };
         let Some(span) = texts.get(&*place.file).and_then(|text| span_of_line(text, place.line)) else {
