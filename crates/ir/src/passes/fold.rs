@@ -3,6 +3,7 @@
 use super::bounds::decide_comparison;
 use super::division::recognise_division;
 use super::known_bits::possible_bits;
+use super::rotation::recognise_rotation;
 use super::simplify::Simplifier;
 use crate::BinaryOp::*;
 use crate::Conversion::{SignExtend, Truncate, ZeroExtend};
@@ -39,6 +40,9 @@ impl Simplifier<'_> {
     }
 
     fn fold_binary(&mut self, op: BinaryOp, a: Value, b: Value) -> Option<Value> {
+        if let Some(rotation) = matches!(op, Or | Add).then(|| recognise_rotation(self, a, b)).flatten() {
+            return Some(rotation);
+        }
         let func = &*self.builder.func;
         // LLVM writes a sum without carries as `or`, which hides how it grows from lane to lane.
         if op == Or && func.ty(a) >= Type::I32 && possible_bits(func, a) & possible_bits(func, b) == 0 {

@@ -9,6 +9,7 @@ mod known_bits;
 mod loop_form;
 mod promote;
 mod reducible;
+mod rotation;
 mod simplify;
 mod merge_accesses;
 mod spaces;

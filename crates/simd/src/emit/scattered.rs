@@ -27,7 +27,8 @@ impl Emitter<'_> {
             true => self.target.can_scatter(element.bytes()),
             false => self.target.can_gather(element.bytes()),
         };
-        if self.mask == Mask::Full && (transfer.count > 1 || !in_hardware) {
+        // With 64-bit indices, a gather instruction fills only half a register.
+        if self.mask == Mask::Full && (transfer.count > 1 || !in_hardware || indices.ty.bits() > element.bits()) {
             let indices = self.take_apart(indices, 0);
             let pointers: Vec<Val> =
                 indices.into_iter().map(|index| self.code.index(base, indexed.scale, index)).collect();

@@ -4,7 +4,7 @@ use warploom_ir::*;
 
 use crate::Target;
 use crate::access::{Method, Transfer};
-use crate::analysis::{Analysis, Structure, Trust};
+use crate::analysis::{Analysis, Shape, Structure, Trust};
 use crate::emit::is_float_arithmetic;
 
 /// How many times a loop's body is taken to run.
@@ -95,6 +95,12 @@ pub fn gang_registers(func: &Function, structure: &Structure, analysis: &Analysi
     let sizes: Vec<u32> = computed.map(|inst| words(inst.results[0])).filter(|&words| words > 0).collect();
     let is_wide =
         !structure.loops.all.is_empty() && sizes.iter().filter(|&&words| words == 2).count() * 3 > sizes.len() * 2;
+    let gathers = hottest.insts.iter().filter_map(|&inst| Transfer::of(func, &func.insts[inst]));
+    let gathers = gathers.filter(|transfer| *analysis.shape(transfer.address) == Shape::Varying).count();
+    // Gathers leave no latency to hide, and every further lane is one more stream for the prefetcher to follow.
+    if !structure.loops.all.is_empty() && gathers * 8 > sizes.len() {
+        return 1;
+    }
     // Code that keeps many values alive has enough independent work within one thread.
     let for_hottest = match pressure(func, hottest, words) {
         live if live >= target.registers() => 1,
