@@ -88,8 +88,8 @@ impl Operation {
             Self::Copy(copy) => unsafe { replay(*copy, stream) },
             Self::Fill(fill) => submit(Command::Fill(fill.clone()).into()),
             &Self::Host(call) => submit(Command::Host(Box::new(move || call.run())).into()),
-            // SAFETY: as above.
             Self::Child(child) => {
+                // SAFETY: as above.
                 child.graph.in_order()?.iter().try_for_each(|(_, inner)| unsafe { inner.submit(stream) })
             }
             Self::Empty => Ok(()),
