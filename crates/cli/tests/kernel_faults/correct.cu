@@ -124,6 +124,14 @@ __global__ void bit_fields(int *, int *out) {
     atomicAdd(out, flags[threadIdx.x].low * flags[threadIdx.x].high / 300);
 }
 
+__global__ void garbage_bytes_are_packed(int *, int *out) {
+    __shared__ uchar4 pixels[THREADS];
+    pixels[threadIdx.x].x = 1;
+    uchar4 own = pixels[threadIdx.x];
+    pixels[threadIdx.x] = make_uchar4(own.w, own.z, own.y, own.x);
+    atomicAdd(out, pixels[threadIdx.x].w);
+}
+
 __global__ void private_array_of_vectors(int *state, int *out) {
     char letters[3];
     int words[8];
@@ -150,7 +158,7 @@ int main() {
     cudaMallocManaged(&out, THREADS * sizeof(int));
     for (auto kernel : {spin_locks, lock_for_a_block, shared_lock, look_back, grid_barrier, release_and_acquire,
                         compare_and_swap_loop, same_value, garbage_is_dropped, bit_fields, private_array_of_vectors,
-                        heap_and_stack}) {
+                        garbage_bytes_are_packed, heap_and_stack}) {
         cudaMemset(state, 0, 2 * ALL * sizeof(int));
         for (int i = 0; i < THREADS; i++) out[i] = 0;
         kernel<<<BLOCKS, THREADS>>>(state, out);
