@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use warploom_report::channel::{Channel, Request};
-use warploom_tools::{Checker, Profiler, Tool, check_process, finish_process};
+use warploom_tools::{Checker, Profiler, Tool, check_process, finish_process, finish_profile};
 
 /// Runs after the exit handlers and destructors of the program, which may still free memory.
 #[used]
@@ -11,6 +11,7 @@ use warploom_tools::{Checker, Profiler, Tool, check_process, finish_process};
 static AT_EXIT: extern "C" fn() = {
     extern "C" fn finish() {
         _ = std::panic::catch_unwind(finish_process);
+        _ = std::panic::catch_unwind(finish_profile);
     }
     finish
 };

@@ -194,6 +194,14 @@ fn a_crash_keeps_the_launches_before_it() {
 }
 
 #[test]
+fn launches_that_the_program_never_waits_for_are_counted() {
+    let source = "__global__ void fill(int *data) { data[threadIdx.x] = 1; }\n\
+                  int main() { int *data; cudaMalloc(&data, 128); for (int i = 0; i < 3; i++) fill<<<20000, 32>>>(data); }";
+    let (outcome, report) = profile(&Sandbox::with(&[("a.cu", source)]), "a.cu");
+    assert_eq!(report["kernels"][0]["counters"]["global_store_requests"], 60000, "{outcome}");
+}
+
+#[test]
 fn opencl_kernels_have_their_own_file_and_lines() {
     let sandbox = copy_of("examples/opencl/vector_add.c");
     for name in ["vector_add.cl", "common.h"] {

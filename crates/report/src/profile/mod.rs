@@ -86,7 +86,12 @@ impl Report {
 
         let kernel = &mut self.kernels[number];
         kernel.add_launch(&launch);
-        let mut rename = |place: Place| Place { file: sources.name_in_kernel(process, &name, &place.file), ..place };
+        // Naming a source string reads all of it, so once for each launch is enough.
+        let mut files = HashMap::new();
+        let mut rename = |Place { file, line }| {
+            let known = files.entry(file).or_insert_with_key(|file| sources.name_in_kernel(process, &name, file));
+            Place { file: known.clone(), line }
+        };
         for (place, counters) in lines.into_iter().filter_map(|(place, counters)| Some((place?, counters))) {
             kernel.lines.entry(rename(place)).or_default().counters += counters;
         }

@@ -1,6 +1,7 @@
 //! The profiler. It runs the optimised code, and counts for each source line what an H100 would.
 
 mod addresses;
+mod backlog;
 mod merging;
 mod plan;
 mod registers;
@@ -16,6 +17,8 @@ use warploom_report::channel::Channel;
 use warploom_report::profile::{Coverage, Example, Measurement, Options, Record, Shape, Work};
 use warploom_runtime::{Address, Allocation, AllocationTable, Command, Launch, MemoryKind, Result, Submission};
 
+use self::backlog::Pending;
+pub use self::backlog::finish_profile;
 use self::plan::Plan;
 use self::tally::{Counting, Tally};
 use crate::{Code, Engine, Run, StreamName, StreamRole, Tool, Watch};
@@ -118,8 +121,9 @@ impl Tool for Profiler {
         self.allocated(Allocation { address, size, kind: MemoryKind::Variable });
     }
 
-    fn submitted(self: Arc<Self>, stream: StreamName, _submission: &Submission) -> Box<dyn Watch> {
-        Box::new(Stopwatch { profiler: self, stream, start: 0, work: None })
+    fn submitted(self: Arc<Self>, stream: StreamName, submission: &Submission) -> Box<dyn Watch> {
+        let _pending = matches!(submission.command, Command::Launch(_)).then(Pending::new);
+        Box::new(Stopwatch { profiler: self, stream, start: 0, work: None, _pending })
     }
 }
 
@@ -129,6 +133,7 @@ struct Stopwatch {
     stream: StreamName,
     start: u64,
     work: Option<Work>,
+    _pending: Option<Pending>,
 }
 
 impl Watch for Stopwatch {

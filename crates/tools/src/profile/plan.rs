@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use warploom_interp::Program;
 use warploom_ir::{BinaryOp, Function, InstData, Location, Module, Op, SharedLayout, SoftOp, Space, Type, UnaryOp};
 use warploom_report::Place;
@@ -80,14 +80,18 @@ impl Plan {
 }
 
 /// Of each site. The optimiser leaves no line on an instruction that it moves, which then takes that of its first user.
+/// PTX may also let it run on under the line before, which shows where a load claims a barrier's line.
 fn locations(module: &Module, program: &Program) -> Vec<Option<Location>> {
     let mut locations = vec![None; program.sites().len()];
+    let insts = program.sites().filter_map(|site| program.source(site)).map(|(id, at)| &module.functions[id].insts[at]);
+    let barriers: FxHashSet<_> = insts.filter(|inst| inst.op == Op::Barrier).map(|inst| inst.location).collect();
     let mut first_uses = FxHashMap::default();
     for site in program.sites().rev() {
         let location = &mut locations[site as usize];
         *location = Some(program.location(site)).filter(|location| location.line != 0);
         if let Some((id, inst)) = program.source(site) {
-            let InstData { args, results, .. } = &module.functions[id].insts[inst];
+            let InstData { op, args, results, .. } = &module.functions[id].insts[inst];
+            location.take_if(|claimed| matches!(op, Op::Load(_)) && barriers.contains(claimed));
             *location = location.or_else(|| results.iter().find_map(|&result| first_uses.get(&(id, result)).copied()));
             first_uses.extend(args.iter().filter_map(|&arg| Some(((id, arg), (*location)?))));
         }
