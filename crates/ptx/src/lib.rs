@@ -36,5 +36,7 @@ pub fn parse_declarations(text: &str) -> Result<Module, Error> {
 
 fn translate(text: &str, bodies: Bodies, keeps_loads: bool) -> Result<Module, Error> {
     let text = text.trim_start_matches('\u{feff}').trim_end_matches('\0');
-    parser::parse(text, bodies).and_then(|source| lower::lower(text, &source, keeps_loads)).map_err(|flaw| flaw.locate(text))
+    parser::parse(text, bodies)
+        .and_then(|source| lower::lower(text, &source, keeps_loads))
+        .map_err(|flaw| flaw.locate(text))
 }

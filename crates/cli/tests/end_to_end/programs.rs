@@ -55,10 +55,13 @@ fn check(name: &str) {
     }
 }
 
+/// These run in the interpreter alone.
 #[test]
-fn groups_of_several_warps_or_blocks() {
-    let source = repository("crates/cli/tests/programs/cooperative_groups.cu");
-    assert_eq!(Sandbox::new().warploom("run").arg(source).args(["--", "all"]).succeeds(), "");
+fn groups_and_barriers_that_wait() {
+    for name in ["programs/cooperative_groups.cu", "end_to_end/split_barriers.cu"] {
+        let source = repository("crates/cli/tests").join(name);
+        assert_eq!(Sandbox::new().warploom("run").arg(source).args(["--", "all"]).succeeds(), "");
+    }
 }
 
 #[test]

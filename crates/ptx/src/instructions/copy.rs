@@ -3,6 +3,7 @@
 use warploom_ir::{Access, Op, Space, Terminator, Type};
 
 use super::memory::{address, is_cache_hint, space};
+use super::phases;
 use crate::emit::Term;
 use crate::error::{Outcome, malformed};
 use crate::lower::Site;
@@ -14,6 +15,9 @@ pub fn copy(site: &Site) -> Outcome {
     site.require(&["async"])?;
     if site.one_of(&["commit_group", "wait_group", "wait_all"]).is_some() {
         return Ok(());
+    }
+    if site.flag("mbarrier") {
+        return phases::after_copies(site);
     }
     site.require(&["ca", "cg"])?;
     let has_length = site.instruction.operands.len() > 3 + usize::from(site.flag("L2::cache_hint"));

@@ -13,6 +13,7 @@ mod format;
 mod integer;
 mod matrix;
 mod memory;
+mod phases;
 mod special;
 mod video;
 mod warp;
@@ -104,6 +105,7 @@ fn branched_around(opcode: &str) -> Option<Expansion> {
         "atom" | "red" => atomic::atomic,
         "membar" | "fence" => atomic::fence,
         "bar" | "barrier" => warp::barrier,
+        "mbarrier" => phases::barrier,
         "shfl" => warp::shuffle,
         "vote" => warp::vote,
         "match" => warp::matching,

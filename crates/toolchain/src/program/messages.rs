@@ -12,6 +12,7 @@ const ADVICE: &[(&[&str], &str)] = &[
         &["CL/cl.h' file", "CL/cl.h: No such", "CL/opencl.h' file", "CL/opencl.h: No such", "cannot find -lOpenCL"],
         "OpenCL programs need the system's headers and loader: sudo apt install ocl-icd-opencl-dev",
     ),
+    (&["kernel launch from __device__"], "Warploom does not provide launches from kernels"),
     (&["undefined reference to `clGetPlatformIDs'"], "to link an OpenCL program, add -lOpenCL"),
     (&["undefined reference to `omp_", "undefined reference to `__kmpc_"], "to link OpenMP, add -Xcompiler -fopenmp"),
 ];

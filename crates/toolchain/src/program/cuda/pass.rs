@@ -49,14 +49,16 @@ impl Builder<'_> {
         self.run_on(clang.args(["-E", "-include"]).arg(self.headers.join(PRELUDE)), source)
     }
 
-    /// The file and the headers that it includes, but for the system's.
+    /// The file and the headers that it includes, but for Warploom's and the system's. libcu++ is written for nvcc.
     pub(super) fn own_sources(&self, source: &Path) -> Vec<PathBuf> {
         let mut files = vec![source.to_owned()];
         for side in [Side::Device, Side::Host] {
             let clang = self.toolchain.clang.command().args(self.side_flags(side)).args(&self.options.preprocessor);
-            let listed = clang.args(["-MM", "-MG", "-MT", "x", "-o", "-"]).arg(source).run();
+            let listed = clang.args(["-M", "-MG", "-MT", "x", "-o", "-"]).arg(source).run();
             files.extend(listed.iter().flat_map(|list| parse_dependency_file(&list.stdout)));
         }
+        let is_system = |file: &Path| file.starts_with("/usr") && !file.starts_with("/usr/include/cuda");
+        files.retain(|file| file == source || !(is_system(file) || file.starts_with(&self.headers)));
         files.sort();
         files.dedup();
         files

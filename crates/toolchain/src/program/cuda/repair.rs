@@ -6,6 +6,7 @@
 //! | `extern __shared__ int s[16];` | `extern __shared__ int s[];` |
 //! | `asm("mov.u32 %0, %laneid;" : "=r"(x))` | `%%laneid` |
 //! | `extern "C"__global__` | `extern "C" __global__` |
+//! | `__shared__ cuda::barrier<S> b;`, whose constructor does not run | a reference to shared bytes |
 
 use std::ops::Range;
 
@@ -16,7 +17,9 @@ pub(super) fn repair(text: &[u8]) -> Option<Vec<u8>> {
     for index in 0..source.tokens.len() {
         match source.token(index) {
             b"<" => edits.extend(source.launch(index).into_iter().flatten()),
-            b"__shared__" => edits.extend(source.dynamic_shared_size(index)),
+            b"__shared__" => {
+                edits.extend(source.dynamic_shared_size(index).into_iter().chain(source.shared_barrier(index)))
+            }
             b"asm" | b"__asm" | b"__asm__" => edits.extend(source.assembly_registers(index)),
             b"\"C\"" => edits.extend(source.space_after_linkage(index)),
             _ => {}
@@ -82,6 +85,23 @@ impl Source<'_> {
         let range = self.tokens[open].end..self.tokens[close].start;
         let blank = |&byte| if matches!(byte, b'\n' | b'\r' | b'\\') { byte } else { b' ' };
         Some(Edit { text: self.text[range.clone()].iter().map(blank).collect(), range })
+    }
+
+    fn shared_barrier(&self, keyword: usize) -> Option<Edit> {
+        let is_barrier = self.token(keyword + 1) == b"cuda"
+            && self.spells(keyword + 2, b"::")
+            && matches!(self.token(keyword + 4), b"barrier" | b"pipeline_shared_state");
+        let name = self.statement(keyword).last().filter(|&name| is_barrier && self.token(name - 1) == b">")?;
+        let [start, end] = [self.tokens[keyword].end, self.tokens[name].start];
+        let (ty, variable) = (&self.text[start..end], self.token(name));
+        let (bytes, alias) = ([b"__bytes_of_", variable].concat(), [b"__type_of_", variable].concat());
+        #[rustfmt::skip]
+        let text: [&[u8]; 16] = [
+            b"typedef", ty, b" ", &alias, b"; __shared__ __align__(16) char ", &bytes, b"[sizeof(", &alias, b")]; ",
+            &alias, b" &", variable, b" = *(", &alias, b" *)", &bytes,
+        ];
+        let range = self.tokens[keyword].start..self.tokens[name].end;
+        Some(Edit { range, text: text.concat() })
     }
 
     fn space_after_linkage(&self, literal: usize) -> Option<Edit> {
