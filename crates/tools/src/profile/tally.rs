@@ -226,7 +226,7 @@ impl Observer for Counting<'_> {
 
     fn access(&mut self, access: &mut WarpAccess) {
         let WarpAccess { step, kind, space, bytes, .. } = *access;
-        let request = Request { lanes: step.lanes, addresses: &access.addresses, bytes };
+        let request = Request { lanes: step.lanes, addresses: access.addresses, bytes };
         match self.plan.sites[step.site as usize].merged {
             // A GPU's instructions take parameters as operands.
             None if space == Space::Param => {}
