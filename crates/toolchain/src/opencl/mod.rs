@@ -95,7 +95,11 @@ pub fn link(inputs: &[&Binary], options: &Options) -> Result<Built, BuildError> 
 }
 
 /// Runs a step, unless the cache has its result and no file that it included has changed.
-fn cached(key: Key, options: &Options, step: impl FnOnce(&mut Compiler) -> Result<Binary, BuildError>) -> Result<Built, BuildError> {
+fn cached(
+    key: Key,
+    options: &Options,
+    step: impl FnOnce(&mut Compiler) -> Result<Binary, BuildError>,
+) -> Result<Built, BuildError> {
     let toolchain = Toolchain::get()?;
     let key = key.with(toolchain.clang.identity()).with(build_identity()).with([u8::from(options.is_checked)]);
     if let Some(built) = toolchain.cache.get_derived(key).and_then(|stored| serde_json::from_slice(&stored).ok()) {
