@@ -132,8 +132,7 @@ fn result_mark(site: Site, op: Op, [(a, x), (b, y), (_, z)]: [(u64, Mark); 3], o
                 Mark { is_masked: first.used_at.is_none() || first.is_masked, ..first.computed(site, bits) }
             }
         }
-        // The simplifier turns an `or` of separate bits into a sum.
-        Op::Binary(Or | Add) if x.bits & (y.bits | b) | y.bits & a == 0 && x.bits.max(y.bits) != result.mask() => {
+        Op::Binary(Or) if x.bits & (y.bits | b) | y.bits & a == 0 => {
             let is_copy = marked().all(|mark| mark.used_at.is_none() || mark.is_masked);
             Mark { used_at: first.used_at.filter(|_| !is_copy), is_masked: false, ..moved(x.bits | y.bits) }
         }

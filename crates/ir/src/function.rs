@@ -140,7 +140,7 @@ pub struct Function {
     pub slots: PrimaryMap<Slot, SlotData>,
     /// Why the function cannot run, if so. Its body then means nothing.
     pub refusal: Option<Refusal>,
-    /// Whether a load stays although nothing uses its result, so that a checker sees it.
+    /// For a checker: a load stays although nothing uses its result, and bytes are packed as the source has it.
     pub keeps_loads: bool,
     constants: FxHashMap<(Type, u64), Value>,
 }

@@ -44,8 +44,10 @@ impl Simplifier<'_> {
             return Some(rotation);
         }
         let func = &*self.builder.func;
-        // LLVM writes a sum without carries as `or`, which hides how it grows from lane to lane.
-        if op == Or && func.ty(a) >= Type::I32 && possible_bits(func, a) & possible_bits(func, b) == 0 {
+        // LLVM writes a sum without carries as `or`, which hides how it grows from lane to lane. A checker needs to
+        // tell packing from adding.
+        let may_be_sum = op == Or && func.ty(a) >= Type::I32 && !func.keeps_loads;
+        if may_be_sum && possible_bits(func, a) & possible_bits(func, b) == 0 {
             return Some(self.binary(Add, a, b));
         }
         if let Some(constant) = func.as_constant(b) {

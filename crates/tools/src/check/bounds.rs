@@ -85,7 +85,7 @@ impl Worker<'_> {
             return self.refuse_outside(access, pending, None);
         };
         let array = &arrays[index];
-        let within = self.hull.within(&access.addresses, pending, access.bytes.into(), &array.range);
+        let within = self.hull.within(access.addresses, pending, access.bytes.into(), &array.range);
         if within >> leader(pending) & 1 == 0 {
             return self.refuse_among(access, pending, arrays, index);
         }
@@ -116,7 +116,7 @@ impl Worker<'_> {
         let Some(array) = stack.as_ref().or(index.map(|index| &kernel.private[index])) else {
             return self.refuse_outside(access, pending, None);
         };
-        let within = self.hull.within(&access.addresses, pending, access.bytes.into(), &array.range);
+        let within = self.hull.within(access.addresses, pending, access.bytes.into(), &array.range);
         if within >> leader(pending) & 1 == 0 {
             return self.refuse_among(access, pending, &kernel.private, index.unwrap_or_default());
         }
@@ -129,10 +129,10 @@ impl Worker<'_> {
         let (session, address) = (self.session, access.addresses[leader(pending)]);
         let tag = address >> TAG_SHIFT;
         if let Some(view) = session.arguments.views.get(tag.wrapping_sub(1) as usize) {
-            let tagged = self.hull.within(&access.addresses, pending, 1, &(tag << TAG_SHIFT..(tag + 1) << TAG_SHIFT));
+            let tagged = self.hull.within(access.addresses, pending, 1, &(tag << TAG_SHIFT..(tag + 1) << TAG_SHIFT));
             lanes_of(tagged).for_each(|lane| access.addresses[lane] -= tag << TAG_SHIFT);
             self.hull = Hull::of(access);
-            let within = self.hull.within(&access.addresses, tagged, access.bytes.into(), &view.array.range);
+            let within = self.hull.within(access.addresses, tagged, access.bytes.into(), &view.array.range);
             self.refuse_outside(access, tagged & !within, Some(&view.array));
             if view.is_read_only && access.kind != AccessKind::Load {
                 self.refuse(access, within, Kind::ReadOnlyWrite, |attempt| {
@@ -145,7 +145,7 @@ impl Worker<'_> {
         }
         let object = self.object_holding(address);
         let bounds = object.as_ref().map_or(0..0, |object| object.array.range.clone());
-        let within = self.hull.within(&access.addresses, pending, access.bytes.into(), &bounds);
+        let within = self.hull.within(access.addresses, pending, access.bytes.into(), &bounds);
         match object.filter(|_| within >> leader(pending) & 1 != 0) {
             Some(object) => {
                 self.check_object(access, within, &object, self.as_argument(&object.array));
@@ -188,7 +188,7 @@ impl Worker<'_> {
     /// Refuses the lanes that are near the array with this index, and outside it.
     fn refuse_among(&mut self, access: &mut WarpAccess, pending: Mask, arrays: &[Array], index: usize) -> Mask {
         let Some(array) = arrays.get(index) else { return self.refuse_outside(access, pending, None) };
-        let outside = pending & !self.hull.within(&access.addresses, pending, access.bytes.into(), &array.range);
+        let outside = pending & !self.hull.within(access.addresses, pending, access.bytes.into(), &array.range);
         let is_near = |lane: &usize| nearest(arrays, access.addresses[*lane]) == Some(index);
         let near = lanes_of(outside).filter(is_near).fold(1 << leader(pending), |near, lane| near | 1 << lane);
         self.refuse_outside(access, near, Some(array))
@@ -203,7 +203,7 @@ impl Worker<'_> {
         let (voice, address) = (self.session.voice, access.addresses[leader(pending)]);
         let (stray, around) = self.session.checker.table.read().stray(address);
         let untagged = around.start..around.end.min(1 << TAG_SHIFT).max(around.start);
-        let lanes = 1 << leader(pending) | self.hull.within(&access.addresses, pending, 1, &untagged);
+        let lanes = 1 << leader(pending) | self.hull.within(access.addresses, pending, 1, &untagged);
         match stray {
             Stray::Near(array) => self.refuse_outside(access, lanes, Some(self.as_argument(&array))),
             Stray::Freed(array) => {
@@ -254,7 +254,7 @@ fn for_each_page(
     while pending != 0 {
         let address = access.addresses[leader(pending)];
         let page = address - address % PAGE_BYTES;
-        let lanes = hull.within(&access.addresses, pending, 1, &(page..page + PAGE_BYTES));
+        let lanes = hull.within(access.addresses, pending, 1, &(page..page + PAGE_BYTES));
         visit(access, lanes, address);
         pending &= !lanes;
     }
