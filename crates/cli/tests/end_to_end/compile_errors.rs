@@ -34,7 +34,7 @@ fn cc_shows_a_warning_once_and_run_shows_none() {
 fn what_is_missing_is_named() {
     let cases = [
         ("#include <cublas_v2.h>", "Warploom does not provide cuBLAS"),
-        ("__device__ int f(int); __global__ void k(int *p) { *p = f(1); }", "calls f(int), which this file does not"),
+        ("__device__ int f(int); __global__ void k(int *p) { *p = f(1); }", "uses f(int), which this file does not"),
         ("void absent(); int main() { absent(); }", "undefined reference to `absent()'"),
     ];
     for (source, message) in cases {
