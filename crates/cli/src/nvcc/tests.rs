@@ -23,9 +23,10 @@ fn every_spelling_of_a_value_means_the_same() {
 #[test]
 fn flags_for_nvidias_tools_change_nothing() {
     let line = "-arch=sm_13 -gencode arch=compute_80,code=sm_80 --generate-code=arch=compute_52,code=[sm_52] -G -lineinfo \
-                -m64 -maxrregcount 32 -Xptxas -v --ptxas-options=-v --threads 0 -t4 -rdc=true -keep -src-in-ptx -lcudart \
+                -m64 -maxrregcount 32 -Xptxas -v --ptxas-options=-v --threads 0 -t4 -keep -src-in-ptx -lcudart \
                 -lcuda -lcudadevrt -lcudart_static --extended-lambda -Wno-deprecated-gpu-targets a.cu";
     assert_eq!(parsed(line).unwrap(), parsed("a.cu").unwrap());
+    assert!(parsed("-rdc=true a.cu").unwrap().options.is_relocatable);
 }
 
 #[test]
