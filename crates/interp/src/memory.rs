@@ -126,7 +126,7 @@ pub fn are_aligned(addresses: &[u64; LANES], bytes: u64) -> bool {
     addresses.iter().fold(0, |all, &address| all | address) & (bytes.next_power_of_two() - 1) == 0
 }
 
-/// Evaluates the body with the integer and the atomic of a type's width.
+/// Evaluates the body with the integer and the atomic of a type's width. A body need not use both.
 macro_rules! by_width {
     ($ty:expr, $int:ident, $atomic:ident => $body:expr) => {
         by_width!($ty, $int, $atomic => $body; Type::I1 | Type::I8, u8, AtomicU8; Type::I16, u16, AtomicU16;
