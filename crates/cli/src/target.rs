@@ -21,8 +21,11 @@ use crate::{child, library};
 #[derive(clap::Args)]
 pub struct Target {
     /// Where kernels run [default: cpu]
-    #[arg(long, value_parser = ["cpu", "gpu"])]
+    #[arg(long, value_parser = ["cpu", "gpu", "all"])]
     device: Option<String>,
+    /// Present the CPU as so many devices, for programs that use several GPUs [default: 1]
+    #[arg(long, value_name = "N", value_parser = checked(settings::parse_cpu_devices))]
+    cpu_devices: Option<String>,
     /// End any one kernel that runs longer
     #[arg(long, value_name = "SECONDS", value_parser = checked(settings::parse_timeout))]
     timeout: Option<String>,
@@ -46,6 +49,7 @@ impl Target {
     fn variables(&self) -> impl Iterator<Item = (&str, &str)> {
         let options = [
             ("WARPLOOM_DEVICE", self.device.as_deref()),
+            ("WARPLOOM_CPU_DEVICES", self.cpu_devices.as_deref()),
             ("WARPLOOM_TIMEOUT", self.timeout.as_deref()),
             ("WARPLOOM_MEMORY", self.memory.as_deref()),
             ("WARPLOOM_CAPABILITY", self.capability.as_deref()),
