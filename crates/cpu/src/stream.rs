@@ -4,7 +4,7 @@ use std::any::Any;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use warploom_runtime::{Command, Error, Launch, LaunchLimits, Result, Stream, StreamKind, Submission};
+use warploom_runtime::{Command, Error, Launch, LaunchLimits, Result, Stream, StreamKind, Submission, report};
 use warploom_tools::{StreamName, StreamRole, Waited, Watch};
 
 use crate::device::{Cores, LIMITS};
@@ -60,6 +60,7 @@ impl CpuStream {
                 return Err(Error::InvalidValue("a fill needs a pattern".into()));
             }
             Command::Fill(fill) => transfer::demand(fill.extent),
+            Command::Compute(_) => Demand::Computes,
             Command::Host(_) => Demand::Blocks,
             Command::Marker | Command::Barrier => Demand::Instant,
         })
@@ -133,6 +134,9 @@ unsafe fn run(cores: &Cores, team: &Team, command: Command, mut watch: Option<Bo
             }
             Command::Copy(copy) => transfer::copy(team, cores.threads, copy),
             Command::Fill(fill) => transfer::fill(team, cores.threads, &fill),
+            Command::Compute(work) => work
+                .run(cores.threads, &|threads, share| team.spread(threads, share))
+                .inspect_err(|error| report(error))?,
             Command::Host(function) => {
                 cores.context.flush_output();
                 function();

@@ -24,6 +24,7 @@ pub unsafe fn issue(session: &Arc<Session>, stream: CUstream, command: Command) 
             Command::Launch(command) => launch(session, stream, &command),
             Command::Copy(command) => copy(session, stream, &command),
             Command::Fill(command) => fill(session, stream, &command),
+            Command::Compute(work) => Err(Error::Unsupported(format!("the host's code for {} on a GPU", work.name()))),
             Command::Host(function) => call_host(session, stream, function),
             Command::Marker | Command::Barrier => Ok(()),
         }

@@ -2,12 +2,13 @@
 
 use std::sync::Arc;
 
-use crate::{Address, Event, Kernel, LaunchError, LaunchLimits};
+use crate::{Address, Computation, Event, Kernel, LaunchError, LaunchLimits};
 
 pub enum Command {
     Launch(Launch),
     Copy(Copy3d),
     Fill(Fill3d),
+    Compute(Arc<dyn Computation>),
     /// Runs on some host thread. It may block, but must not wait for its own stream. If the command is skipped,
     /// the function is dropped without a call.
     Host(Box<dyn FnOnce() + Send>),

@@ -6,6 +6,7 @@
 pub mod calls;
 mod clock;
 mod command;
+mod computation;
 mod device;
 mod error;
 mod event;
@@ -20,6 +21,7 @@ mod stream;
 
 pub use clock::{now, uncounted};
 pub use command::{Binding, BindingKind, Command, Copy3d, Fill3d, Launch, Pitched, Submission};
+pub use computation::{Area, Computation, Spread};
 pub use device::{Device, Limit};
 pub use error::{Error, Fault, FaultKind, LaunchError, Result, report};
 pub use event::{Event, EventSource, Stage, Times, Witness};

@@ -1,6 +1,6 @@
 //! Queues of commands.
 
-use crate::{Command, Event, Result, Submission};
+use crate::{Command, Error, Event, Result, Submission};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum StreamKind {
@@ -28,6 +28,12 @@ pub trait Stream: Send + Sync {
 
     /// Whether all that was submitted has ended; or the sticky fault.
     fn is_idle(&self) -> Result<bool>;
+
+    /// Runs `call` with the handle that a vendor's driver has for the stream, and with the stream's context current.
+    /// The work that a vendor's library gives to the handle keeps its place among the commands.
+    fn lend(&self, _call: &mut dyn FnMut(usize)) -> Result<()> {
+        Err(Error::Unsupported("a vendor's library on this device".into()))
+    }
 
     /// A new event that ends, and takes the time, once all that was submitted has ended.
     fn record(&self) -> Result<Event> {

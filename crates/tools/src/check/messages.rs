@@ -338,6 +338,7 @@ pub fn command_race(
                 (Some(kernel.name.to_string()), kernel.place(location), format!("kernel `{}`", kernel.name))
             }
             Some(Work::Fill) => (None, None, "a fill".into()),
+            Some(Work::Compute(call)) => (None, None, format!("`{call}`")),
             _ => (None, None, "a copy".into()),
         };
         let text = format!("{who} {} it{}", verb(usage), if place.is_some() { " here" } else { "" });

@@ -123,6 +123,7 @@ impl Watch for Followed {
         match command {
             Command::Copy(copy) => transfer::copy(&self.checker, started, copy),
             Command::Fill(fill) => transfer::fill(&self.checker, started, fill),
+            Command::Compute(work) => transfer::compute(&self.checker, started, &**work),
             Command::Host(_) => self.checker.order.reveal(started),
             _ => {}
         }

@@ -55,6 +55,8 @@ pub enum Work {
     Launch(Arc<Prepared>),
     Copy,
     Fill,
+    /// A call of a library.
+    Compute(&'static str),
 }
 
 /// A command that has started.

@@ -1,11 +1,11 @@
-//! What copies and fills mean for the shadow.
+//! What copies, fills and calls of libraries mean for the shadow.
 
 use std::ops::Range;
 use std::sync::Arc;
 
 use warploom_ir::Location;
 use warploom_report::Kind;
-use warploom_runtime::{Copy3d, Fill3d, Pitched};
+use warploom_runtime::{Area, Computation, Copy3d, Fill3d, Pitched};
 
 use super::order::{Started, Work};
 use super::race::Use;
@@ -42,6 +42,23 @@ pub fn fill(checker: &Checker, command: &Arc<Started>, fill: &Fill3d) {
     let mut transfer = Transfer { command, tally: Tally::default() };
     let target = checker.table.read().holding(fill.to.address).cloned();
     rows(fill.to, fill.extent).for_each(|row| transfer.define(target.as_deref(), row));
+    transfer.tally.send(&*checker.sink);
+}
+
+pub fn compute(checker: &Checker, command: &Arc<Started>, work: &dyn Computation) {
+    command.work.get_or_init(|| Work::Compute(work.name()));
+    let mut transfer = Transfer { command, tally: Tally::default() };
+    // SAFETY: the command runs next.
+    for Area { place, extent, is_written } in unsafe { work.areas() } {
+        let object = checker.table.read().holding(place.address).cloned();
+        for row in rows(place, extent) {
+            if is_written {
+                transfer.define(object.as_deref(), row);
+            } else {
+                transfer.touch(object.as_deref(), row, Use::Read, |_, _| {});
+            }
+        }
+    }
     transfer.tally.send(&*checker.sink);
 }
 

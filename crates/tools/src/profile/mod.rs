@@ -146,6 +146,7 @@ impl Watch for Stopwatch {
                 transfer(format!("copy from {} to {}", side(copy.from.address), side(copy.to.address)), copy.extent)
             }
             Command::Fill(fill) => transfer("fill".into(), fill.extent),
+            Command::Compute(work) => Some(Work::Launch { kernel: work.name().into(), measurement: None }),
             _ => None,
         };
     }
