@@ -7,6 +7,7 @@ use parking_lot::Mutex;
 use rustc_hash::{FxHashMap, FxHashSet};
 use warploom_runtime::{Address, Device, report};
 
+use crate::device_launches::Queue;
 use crate::driver_contexts::note_use_of_device;
 use crate::entry::LAST_ERROR;
 use crate::error::*;
@@ -64,6 +65,8 @@ pub struct State {
     /// The flags that each live allocation was made with, by its address.
     pub allocations: FxHashMap<Address, u32>,
     pub pool: Pool,
+    /// Locked while kernels that launch kernels run.
+    pub launch_queue: Arc<Mutex<Option<Queue>>>,
 }
 
 impl Context {

@@ -8,6 +8,7 @@
 
 mod api;
 mod context;
+mod device_launches;
 mod driver_contexts;
 mod entry;
 mod error;

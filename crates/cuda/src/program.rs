@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 use warploom_runtime::{Address, Command, Copy3d, Kernel, Module, ModuleSource, Variable, report};
 
 use crate::context::Context;
+use crate::device_launches::Family;
 use crate::error::*;
 
 pub struct Program {
@@ -18,8 +19,15 @@ pub struct Program {
 
 struct Loaded {
     module: Arc<dyn Module>,
+    family: Option<Arc<Family>>,
     /// By the address of the host's stub.
     kernels: FxHashMap<Address, Result<Arc<dyn Kernel>>>,
+}
+
+impl Loaded {
+    fn new(module: Arc<dyn Module>, ptx: &str) -> Self {
+        Self { family: Family::of(&module, ptx), module, kernels: FxHashMap::default() }
+    }
 }
 
 /// A kernel or variable, and the host address by which the program names it.
@@ -36,8 +44,9 @@ impl Program {
 
     /// One that a device has loaded already.
     pub fn loaded(source: ModuleSource, context: &Context, module: Arc<dyn Module>) -> Self {
+        let loaded = Loaded::new(module, &source.ptx);
         let program = Self::new(Ok(source));
-        program.loaded.lock().insert(context.ordinal, Ok(Loaded { module, kernels: FxHashMap::default() }));
+        program.loaded.lock().insert(context.ordinal, Ok(loaded));
         program
     }
 
@@ -81,14 +90,15 @@ impl Program {
 
     fn load(&self, context: &Context) -> Result<Loaded> {
         let source = self.source.clone().inspect_err(|why| report(why)).or(Err(cudaErrorNoKernelImageForDevice))?;
-        Ok(Loaded { module: told(context.device.load_module(source))?, kernels: FxHashMap::default() })
+        Ok(Loaded::new(told(context.device.load_module(source.clone()))?, &source.ptx))
     }
 }
 
 impl Symbol {
     pub fn kernel(&self, context: &Context) -> Result<Arc<dyn Kernel>> {
-        self.program.with_loaded(context, |Loaded { module, kernels }| {
-            kernels.entry(self.address).or_insert_with(|| told(module.kernel(&self.name))).clone()
+        self.program.with_loaded(context, |Loaded { module, family, kernels }| {
+            let adopt = |kernel| family.iter().fold(kernel, |kernel, family| family.adopt(kernel));
+            kernels.entry(self.address).or_insert_with(|| told(module.kernel(&self.name)).map(adopt)).clone()
         })
     }
 

@@ -82,6 +82,8 @@ pub fn display_name(symbol: &str) -> String {
     let options = DemangleOptions::new().no_params().no_return_type();
     // Linking numbers the `static` names that several files have.
     let symbol = symbol.rsplit_once('$').filter(|(_, file)| file.parse::<u32>().is_ok()).map_or(symbol, |it| it.0);
+    // So does clang, with a hash, in a file whose kernels launch kernels.
+    let symbol = symbol.split_once("__intern__").map_or(symbol, |it| it.0);
     // Without the prefix check, a C name such as `f` would be read as the type `float`.
     let parsed = symbol.starts_with("_Z").then(|| Symbol::new(symbol).ok()).flatten();
     parsed.and_then(|parsed| parsed.demangle_with_options(&options).ok()).unwrap_or_else(|| symbol.to_owned())

@@ -18,6 +18,7 @@ macro_rules! programs {
 programs! {
     atomic_functions
     cooperative_groups
+    device_launches
     driver_api
     graphs
     integer_intrinsics

@@ -8,11 +8,11 @@ use parking_lot::Mutex;
 use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 use warploom_runtime::calls::{self, Cause};
-use warploom_runtime::{Command, Error, Kernel, KernelInfo, Launch, display_name, report};
+use warploom_runtime::{Error, Kernel, KernelInfo, Launch, display_name, report};
 
 use super::prelude::*;
 use crate::graphs::{Branch, Destination, KernelCall, Operation};
-use crate::{registry, streams};
+use crate::{device_launches, registry, streams};
 
 #[derive(Clone, Copy)]
 #[repr(C)]
@@ -96,7 +96,7 @@ impl KernelParameters {
         let launch = unsafe { self.launch_of(symbol.kernel(context)?) }?;
         let submitted = match destination {
             // SAFETY: the caller guarantees the memory.
-            Destination::Stream(stream) => unsafe { stream.queue.submit(Command::Launch(launch).into()) },
+            Destination::Stream(stream) => unsafe { device_launches::submit(&stream, launch) },
             Destination::Capture(stream) => match launch.check(&context.device.info().limits) {
                 Ok(()) => return Branch::extend(&stream, Operation::Kernel(KernelCall::new(self.function, launch))),
                 Err(refusal) => Err(refusal.into()),

@@ -35,3 +35,5 @@ mod prelude {
     pub use crate::handles::Handle;
     pub use crate::streams::CudaStream;
 }
+
+pub use launch::report_refusal;

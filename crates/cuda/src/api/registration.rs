@@ -65,6 +65,17 @@ unsafe extern "C" fn __cudaRegisterFatBinary(wrapper: &Wrapper) -> Handle {
     handle
 }
 
+/// What a file whose kernels launch kernels calls instead.
+#[unsafe(no_mangle)]
+unsafe extern "C" fn __cudaRegisterLinkedBinary(declare_all: unsafe extern "C" fn(file: Handle), wrapper: &Wrapper) {
+    // SAFETY: the compiler gives a file, and the function that declares its names.
+    unsafe {
+        let file = __cudaRegisterFatBinary(wrapper);
+        declare_all(file);
+        call(|| __cudaRegisterFatBinaryEnd(file));
+    }
+}
+
 /// # Safety
 /// `name` ends in a NUL.
 unsafe fn declare(file: Handle, name: *const c_char, add: impl FnOnce(&mut Registration, String)) -> Result {

@@ -6,6 +6,7 @@ use warploom_runtime::{Address, Command, Copy3d, Fill3d, Launch, Submission};
 
 use super::{Child, GraphMemory};
 use crate::context::as_host_function;
+use crate::device_launches;
 use crate::error::*;
 use crate::events::EVENTS;
 use crate::handles::Handle;
@@ -83,7 +84,8 @@ impl Operation {
         // SAFETY: the caller guarantees the memory.
         let submit = |submission| Ok(unsafe { stream.queue.submit(submission) }?);
         match self {
-            Self::Kernel(call) => submit(Command::Launch(call.launch.clone()).into()),
+            // SAFETY: as above.
+            Self::Kernel(call) => Ok(unsafe { device_launches::submit(stream, call.launch.clone()) }?),
             // SAFETY: as above.
             Self::Copy(copy) => unsafe { replay(*copy, stream) },
             Self::Fill(fill) => submit(Command::Fill(fill.clone()).into()),

@@ -4,6 +4,7 @@
 //! object repeats its [`Interface`] as symbols of its own. What is left is done when the program starts.
 
 mod items;
+pub mod launches;
 
 use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};

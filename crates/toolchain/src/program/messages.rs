@@ -12,7 +12,12 @@ const ADVICE: &[(&[&str], &str)] = &[
         &["CL/cl.h' file", "CL/cl.h: No such", "CL/opencl.h' file", "CL/opencl.h: No such", "cannot find -lOpenCL"],
         "OpenCL programs need the system's headers and loader: sudo apt install ocl-icd-opencl-dev",
     ),
-    (&["kernel launch from __device__"], "Warploom does not provide launches from kernels"),
+    (&["kernel launch from __device__"], "to launch kernels from kernels, compile with -rdc=true"),
+    (
+        &["function for call to 'cudaDeviceSynchronize'", "__host__ function 'cudaDeviceSynchronize'"],
+        "as in CUDA 12, a kernel cannot wait for its children: move the code after cudaDeviceSynchronize() into a \
+         kernel of its own, and launch that with <<<grid, block, 0, cudaStreamTailLaunch>>>",
+    ),
     (&["undefined reference to `clGetPlatformIDs'"], "to link an OpenCL program, add -lOpenCL"),
     (&["undefined reference to `omp_", "undefined reference to `__kmpc_"], "to link OpenMP, add -Xcompiler -fopenmp"),
 ];

@@ -14,8 +14,7 @@ pub(super) const REGISTERED: &str = ".nv_fatbin";
 /// A file with no kernel and no device variable registers nothing, and stays as it is.
 pub(super) fn set_image(object: &[u8], name: &str, contents: &[(SectionKind, &[u8])]) -> Result<Vec<u8>> {
     let image = Image::encode(contents).map_err(|cause| Error::Refused(cause.to_string()))?;
-    let found =
-        find_section(object, name).map_err(|cause| Error::Refused(format!("cannot read clang's object: {cause}")))?;
+    let found = find_section(object, name).map_err(unreadable)?;
     let mut file = object.to_vec();
     if let Some((position, mut section)) = found {
         file.resize(file.len().next_multiple_of(16), 0);
@@ -25,6 +24,10 @@ pub(super) fn set_image(object: &[u8], name: &str, contents: &[(SectionKind, &[u
         file.extend(image);
     }
     Ok(file)
+}
+
+pub(super) fn unreadable(cause: object::Error) -> Error {
+    Error::Refused(format!("cannot read clang's object: {cause}"))
 }
 
 /// The section's header, and where it is in the file.

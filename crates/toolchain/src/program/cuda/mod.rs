@@ -5,6 +5,7 @@
 //!         └─ clang ─ object with an empty image ──────┴─ embed ─ object
 //! ```
 
+mod device_runtime;
 mod embed;
 mod pass;
 pub(super) mod relocatable;
@@ -29,20 +30,30 @@ use crate::{Error, Result, flags, unoptimised};
 struct Unit<'a> {
     source: &'a Path,
     repairs: &'a [OsString],
+    has_device_runtime: bool,
 }
 
 impl Builder<'_> {
     pub(super) fn compile_cuda(&self, source: &Path, product: Product) -> Result<Built> {
-        let first = self.compile_unit(Unit { source, repairs: &[] }, product);
+        let first = self.compile_unit(Unit { source, repairs: &[], has_device_runtime: false }, product);
         let Err(Error::Compile { .. }) = first else { return first };
         // Few programs need repairs, so only a failure pays for the search.
         match self.find_repairs(source)?.as_slice() {
             [] => first,
-            repairs => self.compile_unit(Unit { source, repairs }, product),
+            repairs => self.compile_unit(Unit { source, repairs, has_device_runtime: false }, product),
         }
     }
 
     fn compile_unit(&self, unit: Unit, product: Product) -> Result<Built> {
+        match self.run_passes(unit, product) {
+            Err(Error::Compile { log }) if self.options.is_relocatable && device_runtime::is_missed_in(&log) => {
+                self.run_passes(Unit { has_device_runtime: true, ..unit }, product)
+            }
+            outcome => outcome,
+        }
+    }
+
+    fn run_passes(&self, unit: Unit, product: Product) -> Result<Built> {
         let sides: &[Side] = match product {
             Product::Preprocessed => return self.preprocess(unit.source),
             Product::Ptx => &[Side::Device],
@@ -68,7 +79,7 @@ impl Builder<'_> {
                 let mut sections = vec![(SectionKind::Ptx, &device.bytes[..])];
                 sections.extend(for_checker.get().map(|ptx| (SectionKind::UnoptimisedPtx, &ptx[..])));
                 if self.options.is_relocatable {
-                    relocatable::embed(&host.bytes, unit.source, &sections)?
+                    relocatable::embed(&host.bytes, unit, &sections)?
                 } else {
                     embed::set_image(&host.bytes, embed::REGISTERED, &sections)?
                 }
@@ -83,6 +94,7 @@ impl Builder<'_> {
         let front_end = ["-S", "-emit-llvm", "-Xclang", "-disable-llvm-passes"].map(OsString::from);
         let mut built = self.run_pass(Side::Device, unit, &front_end)?;
         let module = rewrite::rewrite(&String::from_utf8_lossy(&built.bytes), self.options.is_relocatable);
+        let module = if unit.has_device_runtime { device_runtime::use_handles(&module) } else { module };
         let mut forms = vec![(Cow::from(&module), &[][..])];
         forms.extend(for_checker.map(|_| (unoptimised::separate_variables(&module).into(), unoptimised::FLAGS)));
         let mut translated = in_parallel(&forms, |(module, flags)| self.translate(module, flags));

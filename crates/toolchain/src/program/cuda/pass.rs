@@ -4,7 +4,7 @@ use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use super::Unit;
+use super::{Unit, device_runtime};
 use crate::program::{Builder, Built};
 use crate::{Command, Key, Result, flags, parse_dependency_file};
 
@@ -38,8 +38,12 @@ const PRELUDE: &str = "prelude.h";
 impl Builder<'_> {
     /// Compiles with `stage` added to the flags of a side.
     pub(super) fn run_pass(&self, side: Side, unit: Unit, stage: &[OsString]) -> Result<Built> {
-        let flags = self.side_flags(side);
+        let mut flags = self.side_flags(side);
+        flags.extend(device_runtime::LANGUAGE_FLAGS.iter().filter(|_| unit.has_device_runtime).map(OsString::from));
         let prelude = self.precompiled_prelude(&flags)?;
+        if unit.has_device_runtime {
+            flags.extend(device_runtime::flags(unit.source, self.options));
+        }
         let clang = self.toolchain.clang.command().args(flags).arg("-include-pch").arg(prelude);
         self.run_on(clang.args(unit.repairs).args(stage), unit.source)
     }

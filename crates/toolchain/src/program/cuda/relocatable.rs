@@ -4,9 +4,8 @@
 //! says which part of that section is its own.
 
 use std::ffi::OsString;
-use std::path::Path;
 
-use super::embed;
+use super::{Unit, device_runtime, embed};
 use crate::image::SectionKind;
 use crate::link::Interface;
 use crate::program::Builder;
@@ -47,10 +46,15 @@ fn assembly(interface: &Interface) -> String {
 }
 
 /// Puts a file's device code into its object.
-pub(super) fn embed(object: &[u8], source: &Path, code: &[(SectionKind, &[u8])]) -> Result<Vec<u8>> {
-    let key = code.iter().fold(Key::new("relocatable file").with_all([source]), |key, (_, bytes)| key.with(bytes));
+pub(super) fn embed(object: &[u8], unit: Unit, code: &[(SectionKind, &[u8])]) -> Result<Vec<u8>> {
+    let key = code.iter().fold(Key::new("relocatable file").with_all([unit.source]), |key, (_, bytes)| key.with(bytes));
     let identity = key.to_string();
     let identity = [(SectionKind::LinkedFile, identity.as_bytes())];
-    let object = embed::set_image(object, embed::REGISTERED, &identity)?;
+    let object = if unit.has_device_runtime {
+        let object = device_runtime::register_directly(object).map_err(embed::unreadable)?;
+        embed::set_image(&object, device_runtime::REGISTERED, &identity)?
+    } else {
+        embed::set_image(object, embed::REGISTERED, &identity)?
+    };
     embed::set_image(&object, SECTION, &[&identity, code].concat())
 }
