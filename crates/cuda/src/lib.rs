@@ -15,6 +15,7 @@ mod error;
 mod events;
 mod graphs;
 mod handles;
+pub mod library;
 mod linked;
 mod memory;
 mod pool;

@@ -16,6 +16,8 @@ use crate::transfer::replay;
 #[derive(Clone)]
 pub enum Operation {
     Kernel(Arc<KernelCall>),
+    /// A call of a library, which passes for a kernel.
+    Library(Arc<LibraryCall>),
     Copy(Copy3d),
     Fill(Fill3d),
     Host(HostCall),
@@ -26,6 +28,9 @@ pub enum Operation {
     Allocate(GraphMemory),
     Free(GraphMemory),
 }
+
+/// Gives its work to a stream, and may wait for that stream.
+pub type LibraryCall = dyn Fn(&CudaStream) -> Result + Send + Sync;
 
 pub struct KernelCall {
     pub function: Address,
@@ -65,7 +70,7 @@ impl Operation {
     /// Its `cudaGraphNodeType`.
     pub fn kind(&self) -> u32 {
         match self {
-            Self::Kernel(_) => 0,
+            Self::Kernel(_) | Self::Library(_) => 0,
             Self::Copy(_) => 1,
             Self::Fill(_) => 2,
             Self::Host(_) => 3,
@@ -86,6 +91,7 @@ impl Operation {
         match self {
             // SAFETY: as above.
             Self::Kernel(call) => Ok(unsafe { device_launches::submit(stream, call.launch.clone()) }?),
+            Self::Library(call) => call(stream),
             // SAFETY: as above.
             Self::Copy(copy) => unsafe { replay(*copy, stream) },
             Self::Fill(fill) => submit(Command::Fill(fill.clone()).into()),
