@@ -123,6 +123,8 @@ impl Builder<'_> {
         }
         let (started, (tracking, sources)) = (SystemTime::now(), self.track_sources());
         let command = clang.command().args(flags).args(tracking).args(["-w", "-S", "-Xclang", "-emit-pch"]);
+        // Otherwise each pass instantiates them anew, which takes longer than a small file does.
+        let command = command.arg("-fpch-instantiate-templates");
         // The main file of a precompiled header counts as the user's, whose warnings are shown.
         let command = command.arg(self.headers.join("precompiled.h"));
         let bytes = command.args(["-o", "-"]).run()?.stdout;
