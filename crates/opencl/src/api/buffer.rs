@@ -6,12 +6,13 @@ use std::sync::Arc;
 use opencl_sys::*;
 use warploom_runtime::Copy3d;
 
-use super::arguments::In;
+use super::arguments::{In, pairs};
 use super::memory::{check_flags, check_host_pointer, check_properties, inherit_flags};
 use crate::error::{Result, require};
 use crate::objects::context::Context;
 use crate::objects::device::BASE_ALIGNMENT;
-use crate::objects::memory::{Memory, Storage, copy_now};
+use crate::objects::memory::Memory;
+use crate::objects::storage::Storage;
 
 pub fn create(context: Arc<Context>, flags: cl_mem_flags, size: u64, host: *mut c_void) -> Result<Arc<Memory>> {
     create_with_properties(context, In::ABSENT, flags, size, host)
@@ -27,19 +28,25 @@ pub fn create_with_properties(
     let properties = check_properties(properties, &[CL_MEM_DEVICE_PRIVATE_ADDRESS_EXT])?;
     check_flags(flags)?;
     require((1..=context.max_allocation()).contains(&size), CL_INVALID_BUFFER_SIZE)?;
+    let is_addressed = pairs(&properties).any(|pair| pair == (CL_MEM_DEVICE_PRIVATE_ADDRESS_EXT, 1));
+    let new = || if is_addressed { Storage::at_one_address(&context, size) } else { Storage::new(&context, size) };
     let storage = match check_host_pointer(flags, host)? {
         Some(host) if flags & CL_MEM_USE_HOST_PTR != 0 => {
             require(context.shared_bytes_from(host).is_none_or(|rest| size <= rest), CL_INVALID_BUFFER_SIZE)?;
-            // SAFETY: the program gives `size` bytes. Aligning them for its kernels is its own duty.
-            unsafe { Storage::over_host(&context, host, size, 1) }?
+            // Aligning the bytes for its kernels is the program's own duty.
+            match Storage::in_place(&context, host, size, 1).filter(|it| !is_addressed || it.replicas().is_none()) {
+                Some(storage) => storage,
+                // SAFETY: the program gives `size` bytes.
+                None => unsafe { new()?.standing_for(&context, host) }?,
+            }
         }
         Some(host) => {
-            let storage = Storage::new(&context, size)?;
-            // SAFETY: the program gives `size` bytes, and the storage is new.
-            unsafe { copy_now(Copy3d::linear(storage.address, host, size)) };
+            let storage = new()?;
+            // SAFETY: the program gives `size` bytes.
+            unsafe { storage.initialise(&context, Copy3d::linear(0, host, size)) }?;
             storage
         }
-        None => Storage::new(&context, size)?,
+        None => new()?,
     };
     Ok(Memory::new(context, flags, properties, storage, None))
 }

@@ -14,8 +14,9 @@ use crate::error::{Result, require};
 use crate::objects::context::Context;
 use crate::objects::handle;
 use crate::objects::image::{Image, Shape, kind_of};
-use crate::objects::memory::{Memory, Storage, copy_now};
+use crate::objects::memory::Memory;
 use crate::objects::region;
+use crate::objects::storage::Storage;
 
 pub fn create(
     context: Arc<Context>,
@@ -116,7 +117,7 @@ impl Request {
             }
             None => self.own_storage(shape, given, host)?,
         };
-        let image = Image::new(&self.context, shape, Pitched { address: storage.address, ..layout })?;
+        let image = Image::new(&self.context, shape, layout);
         Ok(Memory::new(self.context, self.flags, self.properties, storage, Some(image)))
     }
 
@@ -126,16 +127,17 @@ impl Request {
         let layout = if used_host.is_some() { given } else { region::pitched(0, extent, 0, 0)? };
         let size = layout.slice_pitch.checked_mul(extent[2]).filter(|&size| size <= self.context.max_allocation());
         let size = size.ok_or(CL_INVALID_IMAGE_SIZE)?;
-        if let Some(host) = used_host {
-            // SAFETY: the program gives memory for the whole image with these pitches.
-            return Ok((unsafe { Storage::over_host(&self.context, host, size, shape.texel_bytes()) }?, layout));
+        if let Some(storage) = used_host.and_then(|at| Storage::in_place(&self.context, at, size, shape.texel_bytes()))
+        {
+            return Ok((storage, layout));
         }
-        let storage = Storage::new(&self.context, size)?;
+        let mut storage = Storage::new(&self.context, size)?;
         if let Some(host) = host {
-            let (to, from) = (Pitched { address: storage.address, ..layout }, Pitched { address: host, ..given });
-            // SAFETY: as above, and the storage is new.
-            unsafe { copy_now(Copy3d { to, from, extent }) };
+            let from = Pitched { address: host, ..given };
+            // SAFETY: the program gives memory for the whole image with these pitches.
+            unsafe { storage.initialise(&self.context, Copy3d { to: layout, from, extent }) }?;
         }
+        storage.host = used_host;
         Ok((storage, layout))
     }
 }
@@ -195,7 +197,8 @@ fn given_layout(shape: Shape, description: &cl_image_desc, has_memory: bool) -> 
 
 fn view(parent: Arc<Memory>, shape: Shape, given: Pitched) -> Result<(Storage, Pitched)> {
     let layout = parent.image.as_ref().map_or(given, |image| image.texels);
-    require(parent.storage.address.is_multiple_of(shape.texel_bytes()), CL_INVALID_IMAGE_FORMAT_DESCRIPTOR)?;
+    let is_aligned = parent.storage.host.is_none_or(|host| host.is_multiple_of(shape.texel_bytes()));
+    require(is_aligned || parent.image.is_some(), CL_INVALID_IMAGE_FORMAT_DESCRIPTOR)?;
     let storage = Storage::within(parent, 0, layout.slice_pitch).map_err(|_| CL_INVALID_IMAGE_DESCRIPTOR)?;
     Ok((storage, layout))
 }

@@ -4,17 +4,17 @@ use std::ffi::c_void;
 use std::sync::Arc;
 
 use opencl_sys::*;
-use warploom_runtime::{self as runtime, Copy3d, Fill3d, Pitched};
+use warploom_runtime::Pitched;
 use warploom_toolchain::opencl::ImageKind;
 
 use super::arguments::{HostAddress, In, Out};
 use super::memory::{self, Direction};
-use super::transfer::{disjoint_copy, range};
+use super::transfer::{copy_area, fill_area, range};
 use crate::error::{Result, require};
 use crate::objects::image::Image;
-use crate::objects::memory::Memory;
+use crate::objects::memory::{Area, Memory};
 use crate::objects::queue::{Command, Queue};
-use crate::objects::region::{self, Extent};
+use crate::objects::region;
 
 /// The image in `memory`, which `queue` may use.
 fn image_of<'a>(queue: &Queue, memory: &'a Memory) -> Result<&'a Image> {
@@ -37,7 +37,7 @@ pub fn transfer<const READS: bool>(
     let image = image_of(queue, &memory)?;
     let (place, extent) = image.region(origin, region)?;
     let host = region::pitched(host, extent, row_pitch, if image.shape.has_slices() { slice_pitch } else { 0 })?;
-    Ok(direction.transfer(kind, memory, place, host, extent)?.blocking(blocking))
+    Ok(direction.transfer(kind, queue, Area { memory, place, extent }, host)?.blocking(blocking))
 }
 
 pub fn copy(
@@ -57,24 +57,26 @@ pub fn copy(
         Result::Ok(Pitched { row_pitch: if layered { place.slice_pitch } else { place.row_pitch }, ..place })
     };
     let (from_place, to_place) = (as_rows(from, source_origin)?, as_rows(to, target_origin)?);
-    let copy = Copy3d { to: to_place, from: from_place, extent: from.shape.in_bytes(region) };
-    disjoint_copy(CL_COMMAND_COPY_IMAGE, copy, [source, target])
+    let extent = from.shape.in_bytes(region);
+    let from = Area { memory: source, place: from_place, extent };
+    copy_area(CL_COMMAND_COPY_IMAGE, queue, from, Area { memory: target, place: to_place, extent })
 }
 
-/// A region of an image, the same texels packed at `offset` in a buffer, and their extent.
+/// A region of an image, and the same texels packed at `offset` in a buffer.
 fn image_and_buffer(
     queue: &Queue,
-    image: &Memory,
-    buffer: &Memory,
+    image: Arc<Memory>,
+    buffer: Arc<Memory>,
     origin: [usize; 3],
     region: [usize; 3],
     offset: u64,
-) -> Result<(Pitched, Pitched, Extent)> {
-    let (texels, extent) = image_of(queue, image)?.region(origin, region)?;
-    let start = range(queue, buffer, offset, extent.iter().product())?.address;
-    let is_view = image.storage.parent.as_deref().is_some_and(|parent| std::ptr::eq(parent, buffer));
+) -> Result<(Area, Area)> {
+    let (place, extent) = image_of(queue, &image)?.region(origin, region)?;
+    let buffer = range(queue, buffer, offset, extent.iter().product())?.memory;
+    let is_view = image.storage.parent.as_ref().is_some_and(|parent| Arc::ptr_eq(parent, &buffer));
     require(!is_view, CL_INVALID_MEM_OBJECT)?;
-    Ok((texels, region::pitched(start, extent, 0, 0)?, extent))
+    let packed = Area { memory: buffer, place: region::pitched(offset, extent, 0, 0)?, extent };
+    Ok((Area { memory: image, place, extent }, packed))
 }
 
 pub fn copy_to_buffer(
@@ -85,8 +87,8 @@ pub fn copy_to_buffer(
     region: [usize; 3],
     offset: u64,
 ) -> Result<Command> {
-    let (from, to, extent) = image_and_buffer(queue, &image, &buffer, origin, region, offset)?;
-    disjoint_copy(CL_COMMAND_COPY_IMAGE_TO_BUFFER, Copy3d { to, from, extent }, [image, buffer])
+    let (from, to) = image_and_buffer(queue, image, buffer, origin, region, offset)?;
+    copy_area(CL_COMMAND_COPY_IMAGE_TO_BUFFER, queue, from, to)
 }
 
 pub fn copy_from_buffer(
@@ -97,8 +99,8 @@ pub fn copy_from_buffer(
     origin: [usize; 3],
     region: [usize; 3],
 ) -> Result<Command> {
-    let (to, from, extent) = image_and_buffer(queue, &image, &buffer, origin, region, offset)?;
-    disjoint_copy(CL_COMMAND_COPY_BUFFER_TO_IMAGE, Copy3d { to, from, extent }, [image, buffer])
+    let (to, from) = image_and_buffer(queue, image, buffer, origin, region, offset)?;
+    copy_area(CL_COMMAND_COPY_BUFFER_TO_IMAGE, queue, from, to)
 }
 
 pub fn fill(
@@ -109,13 +111,13 @@ pub fn fill(
     region: [usize; 3],
 ) -> Result<Command> {
     let image = image_of(queue, &memory)?;
-    let (to, extent) = image.region(origin, region)?;
+    let (place, extent) = image.region(origin, region)?;
     let color = match image.shape.format.channel_order() {
         CL_DEPTH => color.cast::<u32>().read().map(|depth| [depth, 0, 0, 0]),
         _ => color.cast::<[u32; 4]>().read(),
     };
     let pattern = image.shape.format.pack(color.ok_or(CL_INVALID_VALUE)?);
-    Ok(Command::new(CL_COMMAND_FILL_IMAGE, runtime::Command::Fill(Fill3d { to, extent, pattern })).using([memory]))
+    fill_area(CL_COMMAND_FILL_IMAGE, queue, Area { memory, place, extent }, pattern)
 }
 
 pub fn map(
@@ -133,6 +135,6 @@ pub fn map(
     require(!(row_pitch.is_null() || slice_pitch.is_null() && image.shape.has_slices()), CL_INVALID_VALUE)?;
     row_pitch.set(place.row_pitch as usize);
     slice_pitch.set(image.reported_slice_pitch());
-    let (command, pointer) = memory::map(CL_COMMAND_MAP_IMAGE, memory, flags, place, extent)?;
+    let (command, pointer) = memory::map(CL_COMMAND_MAP_IMAGE, queue, Area { memory, place, extent }, flags)?;
     Ok((command.blocking(blocking), pointer))
 }

@@ -16,6 +16,7 @@ use crate::objects::kernel::{BadArgument, Function, Kernel, Packed};
 use crate::objects::memory::Memory;
 use crate::objects::queue::{Command, Queue};
 use crate::objects::range::{Bounds, Part, choose_local};
+use crate::objects::replicas::Access;
 
 /// The most groups in each dimension that the built-in functions can count.
 const MAX_GROUPS: [usize; 3] = [i32::MAX as usize, u32::MAX as usize, u32::MAX as usize];
@@ -93,12 +94,13 @@ impl<'a> Checker<'a> {
 
     fn pack(&self) -> Result<Packed> {
         let packed = self.kernel.pack(self.function).map_err(|bad| {
-            let (index, fault) = match bad {
-                BadArgument::Unset(index) => (index, "is not set"),
-                BadArgument::Released(index) => (index, "has been released"),
+            let (index, code, fault) = match bad {
+                BadArgument::Unset(index) => (index, CL_INVALID_KERNEL_ARGS, "is not set"),
+                BadArgument::Released(index) => (index, CL_INVALID_KERNEL_ARGS, "has been released"),
+                BadArgument::NoRoom(index, code) => (index, code, "could not be given memory on the device"),
             };
             let name = &self.kernel.signature.arguments[index].name;
-            refuse(self.kernel, CL_INVALID_KERNEL_ARGS, &format!("argument {index} (`{name}`) {fault}"))
+            refuse(self.kernel, code, &format!("argument {index} (`{name}`) {fault}"))
         })?;
         let (needed, limit) = (packed.local_bytes, self.function.device.local_memory_bytes() as usize);
         let cause = || format!("it needs {needed} bytes of local memory, and the device has {limit}");
@@ -212,6 +214,7 @@ pub fn native_kernel(
     buffers: In<cl_mem>,
     places: In<*const c_void>,
 ) -> Result<Command> {
+    require(queue.space().is_host, CL_INVALID_OPERATION)?;
     let function = function.ok_or(CL_INVALID_VALUE)?;
     require(arguments.is_null() == (size == 0), CL_INVALID_VALUE)?;
     let buffers = objects::<Memory>(buffers.optional(count)?)?;
@@ -221,15 +224,18 @@ pub fn native_kernel(
     let bytes = unsafe { std::slice::from_raw_parts_mut(copy.as_mut_ptr().cast::<u8>(), size) };
     // SAFETY: the program gives `size` bytes of arguments.
     bytes.copy_from_slice(unsafe { In::new(arguments.cast::<u8>()) }.slice(size).unwrap_or_default());
-    for (buffer, place) in buffers.iter().zip(places.optional(count)?) {
+    let mut uses = Vec::new();
+    for (buffer, place) in buffers.into_iter().zip(places.optional(count)?) {
         let from_place = bytes.get_mut(place.addr().wrapping_sub(arguments.addr())..);
         let word = from_place.and_then(<[u8]>::first_chunk_mut).ok_or(CL_INVALID_VALUE)?;
-        *word = range(queue, buffer, 0, 0)?.address.to_ne_bytes();
+        let (start, used) = range(queue, buffer, 0, 0)?.memory.whole().open(queue.space(), Access::Modify)?;
+        *word = start.address.to_ne_bytes();
+        uses.push(used);
     }
     let call = move || {
         let arguments = if copy.is_empty() { std::ptr::null_mut() } else { copy.as_mut_ptr().cast() };
         // SAFETY: the program gave this function for these arguments.
         unsafe { function(arguments) };
     };
-    Ok(Command::host(CL_COMMAND_NATIVE_KERNEL, call).using(buffers))
+    Ok(Command::host(CL_COMMAND_NATIVE_KERNEL, call).using(uses))
 }

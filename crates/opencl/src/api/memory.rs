@@ -10,9 +10,9 @@ use super::arguments::{HostAddress, In, Notify, UserData, objects, pairs};
 use super::info::{Answer, Info};
 use crate::error::{Result, require};
 use crate::objects::handle::Object;
-use crate::objects::memory::Memory;
+use crate::objects::memory::{Area, Exchange, Memory};
 use crate::objects::queue::{Command, Queue};
-use crate::objects::region::Extent;
+use crate::objects::replicas::Access;
 
 pub const KERNEL_ACCESS: cl_mem_flags = CL_MEM_READ_WRITE | CL_MEM_WRITE_ONLY | CL_MEM_READ_ONLY;
 const HOST_ACCESS: cl_mem_flags = CL_MEM_HOST_WRITE_ONLY | CL_MEM_HOST_READ_ONLY | CL_MEM_HOST_NO_ACCESS;
@@ -65,18 +65,13 @@ impl Direction {
         require(!memory.has(other_way_only | CL_MEM_HOST_NO_ACCESS), CL_INVALID_OPERATION)
     }
 
-    /// The command that moves a box between `place` in `memory` and `host`.
-    pub fn transfer(
-        self,
-        kind: cl_command_type,
-        memory: Arc<Memory>,
-        place: Pitched,
-        host: Pitched,
-        extent: Extent,
-    ) -> Result<Command> {
-        self.check(&memory)?;
-        let (to, from) = if self == Self::Read { (host, place) } else { (place, host) };
-        Ok(Command::copy(kind, Copy3d { to, from, extent }).using([memory]))
+    /// The command that moves a box between `area` and `host`.
+    pub fn transfer(self, kind: cl_command_type, queue: &Queue, area: Area, host: Pitched) -> Result<Command> {
+        self.check(&area.memory)?;
+        let (extent, reads) = (area.extent, self == Self::Read);
+        let (place, used) = area.open(queue.space(), if reads { Access::Read } else { Access::Overwrite })?;
+        let (to, from) = if reads { (host, place) } else { (place, host) };
+        Ok(Command::copy(kind, Copy3d { to, from, extent }).using([used]))
     }
 }
 
@@ -84,44 +79,46 @@ pub fn check_map_flags(flags: cl_map_flags) -> Result {
     require(flags & !(CL_MAP_READ | CL_MAP_WRITE) == 0 || flags == CL_MAP_WRITE_INVALIDATE_REGION, CL_INVALID_VALUE)
 }
 
-/// The command that maps a box of `memory`, and the program's pointer to it.
-pub fn map(
-    kind: cl_command_type,
-    memory: Arc<Memory>,
-    flags: cl_map_flags,
-    place: Pitched,
-    extent: Extent,
-) -> Result<(Command, *mut c_void)> {
+/// The command that maps `area`, and the program's pointer to it.
+pub fn map(kind: cl_command_type, queue: &Queue, area: Area, flags: cl_map_flags) -> Result<(Command, *mut c_void)> {
     check_map_flags(flags)?;
     if flags & CL_MAP_READ != 0 {
-        Direction::Read.check(&memory)?;
+        Direction::Read.check(&area.memory)?;
     }
     if flags & !CL_MAP_READ != 0 {
-        Direction::Write.check(&memory)?;
+        Direction::Write.check(&area.memory)?;
     }
-    let (pointer, copy) = memory.map(place, extent, flags);
-    Ok((optional_copy(kind, copy).using([memory]), pointer as *mut c_void))
+    let access = match flags {
+        CL_MAP_READ => Access::Read,
+        CL_MAP_WRITE_INVALIDATE_REGION => Access::Overwrite,
+        _ => Access::Modify,
+    };
+    let (pointer, exchange) = area.map(queue.space(), access)?;
+    Ok((command_for(kind, exchange), pointer as *mut c_void))
 }
 
 pub fn unmap(queue: &Arc<Queue>, memory: Arc<Memory>, HostAddress(pointer): HostAddress) -> Result<Command> {
     queue.context.require_same(&memory.context)?;
-    Ok(optional_copy(CL_COMMAND_UNMAP_MEM_OBJECT, memory.unmap(pointer)?).using([memory]))
+    Ok(command_for(CL_COMMAND_UNMAP_MEM_OBJECT, memory.unmap(queue.space(), pointer)?))
 }
 
-fn optional_copy(kind: cl_command_type, copy: Option<Copy3d>) -> Command {
-    copy.map_or_else(|| Command::empty(kind), |copy| Command::copy(kind, copy))
+fn command_for(kind: cl_command_type, Exchange { copy, used }: Exchange) -> Command {
+    copy.map_or_else(|| Command::empty(kind), |copy| Command::copy(kind, copy)).using([used])
 }
 
 pub fn check_migration_flags(flags: cl_mem_migration_flags) -> Result {
     require(flags & !(CL_MIGRATE_MEM_OBJECT_HOST | CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED) == 0, CL_INVALID_VALUE)
 }
 
-/// Every device of a context reaches its objects where they are.
+/// Where no device works in the host's memory, objects that are sent there stay where they are.
 pub fn migrate(queue: &Arc<Queue>, count: cl_uint, list: In<cl_mem>, flags: cl_mem_migration_flags) -> Result<Command> {
     let list = objects::<Memory>(list.required(count)?)?;
     list.iter().try_for_each(|memory| queue.context.require_same(&memory.context))?;
     check_migration_flags(flags)?;
-    Ok(Command::empty(CL_COMMAND_MIGRATE_MEM_OBJECTS))
+    let target = if flags & CL_MIGRATE_MEM_OBJECT_HOST == 0 { Some(queue.space()) } else { queue.context.host_space() };
+    let access = if flags & CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED == 0 { Access::Read } else { Access::Overwrite };
+    let uses = list.into_iter().filter_map(|memory| Some(memory.whole().open(target?, access).map(|(_, used)| used)));
+    Ok(Command::empty(CL_COMMAND_MIGRATE_MEM_OBJECTS).using(uses.collect::<Result<Vec<_>>>()?))
 }
 
 pub fn get_info(memory: Arc<Memory>, name: cl_mem_info) -> Result<Info> {
@@ -135,7 +132,7 @@ pub fn get_info(memory: Arc<Memory>, name: cl_mem_info) -> Result<Info> {
         CL_MEM_REFERENCE_COUNT => memory.handle().references().info(),
         CL_MEM_CONTEXT => memory.context.info(),
         CL_MEM_ASSOCIATED_MEMOBJECT => storage.parent.as_ref().info(),
-        CL_MEM_OFFSET => storage.parent.as_ref().map_or(0, |parent| storage.address - parent.storage.address).info(),
+        CL_MEM_OFFSET => storage.parent.as_ref().map_or(0, |parent| storage.offset - parent.storage.offset).info(),
         CL_MEM_USES_SVM_POINTER => {
             storage.host.and_then(|host| memory.context.shared_bytes_from(host)).is_some().info()
         }
@@ -150,7 +147,8 @@ fn device_addresses(memory: &Memory) -> Result<Vec<Address>> {
     let whole = memory.storage.parent.as_deref().unwrap_or(memory);
     let announced = pairs(&whole.properties).any(|pair| pair == (CL_MEM_DEVICE_PRIVATE_ADDRESS_EXT, 1));
     require(announced && memory.image.is_none(), CL_INVALID_OPERATION)?;
-    Ok(vec![memory.storage.address; memory.context.devices.len()])
+    let context = &memory.context;
+    context.devices.iter().map(|device| memory.storage.address_in(context.space_of(device))).collect()
 }
 
 pub fn set_destructor_callback(memory: Arc<Memory>, callback: Notify, data: UserData) -> Result {

@@ -62,7 +62,7 @@ pub fn copy(
     size: u64,
 ) -> Result<Command> {
     check_range(queue, to, size).and(check_range(queue, from, size))?;
-    Ok(disjoint_copy(CL_COMMAND_SVM_MEMCPY, Copy3d::linear(to, from, size), [])?.blocking(blocking))
+    Ok(disjoint_copy(CL_COMMAND_SVM_MEMCPY, Copy3d::linear(to, from, size))?.blocking(blocking))
 }
 
 pub fn fill(

@@ -10,18 +10,19 @@ use super::arguments::{HostAddress, In};
 use super::memory::{self, Direction};
 use crate::error::{Result, require};
 use crate::objects::device::BASE_ALIGNMENT;
-use crate::objects::memory::Memory;
+use crate::objects::memory::{Area, Memory};
 use crate::objects::queue::{Command, Queue};
 use crate::objects::region::{self, Extent};
+use crate::objects::replicas::Access;
 
 /// `transfer` and `transfer_rect` take one of these, as `image_transfer::transfer` does.
 pub const READ: bool = true;
 pub const WRITE: bool = false;
 
 /// The `size` bytes at `offset` of a buffer that `queue` may use.
-pub fn range(queue: &Queue, buffer: &Memory, offset: u64, size: u64) -> Result<Pitched> {
-    check_buffer(queue, buffer)?;
-    Ok(Pitched::linear(buffer.bytes(offset, size)?, size))
+pub fn range(queue: &Queue, buffer: Arc<Memory>, offset: u64, size: u64) -> Result<Area> {
+    check_buffer(queue, &buffer)?;
+    buffer.area(Pitched::linear(offset, size), [size, 1, 1])
 }
 
 fn check_buffer(queue: &Queue, buffer: &Memory) -> Result {
@@ -39,8 +40,8 @@ pub fn transfer<const READS: bool>(
 ) -> Result<Command> {
     let (direction, kind) =
         if READS { (Direction::Read, CL_COMMAND_READ_BUFFER) } else { (Direction::Write, CL_COMMAND_WRITE_BUFFER) };
-    let place = range(queue, &buffer, offset, size)?;
-    Ok(direction.transfer(kind, buffer, place, Pitched::linear(host, size), [size, 1, 1])?.blocking(blocking))
+    let area = range(queue, buffer, offset, size)?;
+    Ok(direction.transfer(kind, queue, area, Pitched::linear(host, size))?.blocking(blocking))
 }
 
 pub fn copy(
@@ -51,14 +52,20 @@ pub fn copy(
     target_offset: u64,
     size: u64,
 ) -> Result<Command> {
-    let from = range(queue, &source, source_offset, size)?;
-    let to = range(queue, &target, target_offset, size)?;
-    disjoint_copy(CL_COMMAND_COPY_BUFFER, Copy3d { to, from, extent: [size, 1, 1] }, [source, target])
+    let from = range(queue, source, source_offset, size)?;
+    copy_area(CL_COMMAND_COPY_BUFFER, queue, from, range(queue, target, target_offset, size)?)
 }
 
-pub fn disjoint_copy(kind: cl_command_type, copy: Copy3d, uses: impl Into<Vec<Arc<Memory>>>) -> Result<Command> {
-    region::require_disjoint(&copy)?;
-    Ok(Command::copy(kind, copy).using(uses))
+/// The command that copies between two areas of one extent.
+pub fn copy_area(kind: cl_command_type, queue: &Queue, source: Area, target: Area) -> Result<Command> {
+    let extent = source.extent;
+    let (from, read) = source.open(queue.space(), Access::Read)?;
+    let (to, written) = target.open(queue.space(), Access::Overwrite)?;
+    Ok(disjoint_copy(kind, Copy3d { to, from, extent })?.using([read, written]))
+}
+
+pub fn disjoint_copy(kind: cl_command_type, copy: Copy3d) -> Result<Command> {
+    region::require_disjoint(&copy).map(|()| Command::copy(kind, copy))
 }
 
 fn extent_of(region: [usize; 3]) -> Result<Extent> {
@@ -98,9 +105,9 @@ pub fn transfer_rect<const READS: bool>(
     };
     check_buffer(queue, &buffer)?;
     let extent = extent_of(region)?;
-    let place = buffer.box_at(rectangle(0, origin, extent, row_pitch, slice_pitch)?, extent)?;
+    let area = buffer.area(rectangle(0, origin, extent, row_pitch, slice_pitch)?, extent)?;
     let host = rectangle(host, host_origin, extent, host_row_pitch, host_slice_pitch)?;
-    Ok(direction.transfer(kind, buffer, place, host, extent)?.blocking(blocking))
+    Ok(direction.transfer(kind, queue, area, host)?.blocking(blocking))
 }
 
 pub fn copy_rect(
@@ -117,11 +124,11 @@ pub fn copy_rect(
 ) -> Result<Command> {
     check_buffer(queue, &source).and(check_buffer(queue, &target))?;
     let extent = extent_of(region)?;
-    let from = source.box_at(rectangle(0, source_origin, extent, source_row_pitch, source_slice_pitch)?, extent)?;
-    let to = target.box_at(rectangle(0, target_origin, extent, target_row_pitch, target_slice_pitch)?, extent)?;
-    let share_a_pitch = from.row_pitch == to.row_pitch || from.slice_pitch == to.slice_pitch;
-    require(share_a_pitch || !Arc::ptr_eq(&source, &target), CL_INVALID_VALUE)?;
-    disjoint_copy(CL_COMMAND_COPY_BUFFER_RECT, Copy3d { to, from, extent }, [source, target])
+    let from = source.area(rectangle(0, source_origin, extent, source_row_pitch, source_slice_pitch)?, extent)?;
+    let to = target.area(rectangle(0, target_origin, extent, target_row_pitch, target_slice_pitch)?, extent)?;
+    let share_a_pitch = from.place.row_pitch == to.place.row_pitch || from.place.slice_pitch == to.place.slice_pitch;
+    require(share_a_pitch || !Arc::ptr_eq(&from.memory, &to.memory), CL_INVALID_VALUE)?;
+    copy_area(CL_COMMAND_COPY_BUFFER_RECT, queue, from, to)
 }
 
 /// The pattern for a fill of `size` bytes at `start`, which are both multiples of its length.
@@ -139,9 +146,14 @@ pub fn fill(
     offset: u64,
     size: u64,
 ) -> Result<Command> {
-    let to = range(queue, &buffer, offset, size)?;
-    let fill = Fill3d::linear(to.address, size, pattern(bytes, length, offset, size)?);
-    Ok(Command::new(CL_COMMAND_FILL_BUFFER, runtime::Command::Fill(fill)).using([buffer]))
+    let area = range(queue, buffer, offset, size)?;
+    fill_area(CL_COMMAND_FILL_BUFFER, queue, area, pattern(bytes, length, offset, size)?)
+}
+
+pub fn fill_area(kind: cl_command_type, queue: &Queue, area: Area, pattern: Vec<u8>) -> Result<Command> {
+    let extent = area.extent;
+    let (to, used) = area.open(queue.space(), Access::Overwrite)?;
+    Ok(Command::new(kind, runtime::Command::Fill(Fill3d { to, extent, pattern })).using([used]))
 }
 
 pub fn map(
@@ -152,8 +164,8 @@ pub fn map(
     offset: u64,
     size: u64,
 ) -> Result<(Command, *mut c_void)> {
-    let place = range(queue, &buffer, offset, size)?;
+    let area = range(queue, buffer, offset, size)?;
     require(size > 0, CL_INVALID_VALUE)?;
-    let (command, pointer) = memory::map(CL_COMMAND_MAP_BUFFER, buffer, flags, place, [size, 1, 1])?;
+    let (command, pointer) = memory::map(CL_COMMAND_MAP_BUFFER, queue, area, flags)?;
     Ok((command.blocking(blocking), pointer))
 }

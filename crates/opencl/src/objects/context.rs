@@ -3,14 +3,16 @@
 use std::collections::BTreeMap;
 use std::fmt::Display;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use opencl_sys::*;
 use parking_lot::Mutex;
-use warploom_runtime::{self as runtime, ALLOCATION_ALIGNMENT, Address, MemoryKind};
+use warploom_runtime::{self as runtime, ALLOCATION_ALIGNMENT, Address, MemoryKind, Stage};
 
 use super::destructors::Destructors;
 use super::device::Device;
 use super::handle::{Handle, object};
+use super::space::{Block, Space};
 use crate::error::{Result, code_of, require};
 
 /// The program's callback for error messages.
@@ -20,27 +22,15 @@ pub struct Context {
     handle: Handle<Context>,
     /// Not empty, and without repeats.
     pub devices: Vec<Arc<Device>>,
+    pub spaces: Vec<Arc<Space>>,
     pub properties: Vec<cl_context_properties>,
     listener: Option<Listener>,
+    open_user_events: Arc<AtomicUsize>,
     /// Shared virtual memory, by the address that the program has.
     shared: Mutex<BTreeMap<Address, Block>>,
     pub destructors: Destructors,
 }
 object!(Context, CL_INVALID_CONTEXT);
-
-/// Memory that the host and all devices of a context reach at one address.
-pub struct Block {
-    owner: Arc<dyn runtime::Device>,
-    pub address: Address,
-    size: u64,
-}
-
-impl Drop for Block {
-    fn drop(&mut self) {
-        // This fails only after a reset of the device, which has freed the block already.
-        let _ = self.owner.free(self.address);
-    }
-}
 
 impl Context {
     pub fn new(
@@ -48,8 +38,9 @@ impl Context {
         properties: Vec<cl_context_properties>,
         listener: Option<Listener>,
     ) -> Arc<Self> {
-        let (handle, shared, destructors) = Default::default();
-        Arc::new(Self { handle, devices, properties, listener, shared, destructors })
+        let (handle, open_user_events, shared, destructors) = Default::default();
+        let spaces = Space::all_of(&devices);
+        Arc::new(Self { handle, devices, spaces, properties, listener, open_user_events, shared, destructors })
     }
 
     /// Checks that two objects belong together.
@@ -76,9 +67,30 @@ impl Context {
         code_of(error)
     }
 
-    /// Whether kernels can use the program's own memory in place.
+    /// An event that the program will end.
+    pub fn open_user_event(&self) -> runtime::Event {
+        let (event, open) = (runtime::Event::new(), self.open_user_events.clone());
+        open.fetch_add(1, Ordering::AcqRel);
+        event.when(Stage::Ended, move |_| _ = open.fetch_sub(1, Ordering::AcqRel));
+        event
+    }
+
+    pub fn has_open_user_event(&self) -> bool {
+        self.open_user_events.load(Ordering::Acquire) > 0
+    }
+
+    /// `device` is one of the context's.
+    pub fn space_of(&self, device: &Device) -> &Arc<Space> {
+        self.spaces.iter().find(|space| space.serves(device)).expect("each device has a space")
+    }
+
+    pub fn host_space(&self) -> Option<&Space> {
+        self.spaces.iter().find(|space| space.is_host).map(Arc::as_ref)
+    }
+
+    /// Whether the kernels of every device can use the program's own memory in place.
     pub fn shares_host_memory(&self) -> bool {
-        self.separate_device().is_none()
+        self.spaces.iter().all(|space| space.is_host)
     }
 
     /// Tells the devices that kernels may use up to `size` bytes of the program's own memory as one array.
@@ -86,26 +98,22 @@ impl Context {
         self.devices.iter().for_each(|device| device.backend.expect_host_buffer(size));
     }
 
-    fn separate_device(&self) -> Option<&Arc<Device>> {
-        self.devices.iter().find(|device| !device.info().shares_host_memory)
-    }
-
     pub fn max_allocation(&self) -> u64 {
         self.devices.iter().map(|device| device.max_allocation()).max().unwrap_or(0)
     }
 
-    pub fn allocate(&self, size: u64) -> Result<Block> {
-        let (device, kind) = match self.separate_device() {
-            Some(device) => (device, MemoryKind::Managed),
-            None => (&self.devices[0], MemoryKind::Device),
+    /// Memory that the host and all devices reach at one address.
+    pub fn allocate_for_all(&self, size: u64) -> Result<Block> {
+        let Some(separate) = self.spaces.iter().find(|space| !space.is_host) else {
+            return self.spaces[0].allocate(MemoryKind::Device, size);
         };
-        let address = device.backend.allocate(kind, size).map_err(code_of)?;
-        Ok(Block { owner: device.backend.clone(), address, size })
+        self.expect_host_buffer(size);
+        separate.allocate(MemoryKind::Managed, size)
     }
 
     /// `alignment` is a power of two.
     pub fn allocate_shared(&self, size: u64, alignment: u64) -> Result<Address> {
-        let block = self.allocate(size + alignment.saturating_sub(ALLOCATION_ALIGNMENT))?;
+        let block = self.allocate_for_all(size + alignment.saturating_sub(ALLOCATION_ALIGNMENT))?;
         let address = block.address.next_multiple_of(alignment);
         self.shared.lock().insert(address, block);
         Ok(address)

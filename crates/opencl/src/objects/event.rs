@@ -26,7 +26,7 @@ object!(Event, CL_INVALID_EVENT);
 
 impl Event {
     pub fn user(context: Arc<Context>) -> Arc<Self> {
-        let last = runtime::Event::new();
+        let last = context.open_user_event();
         let (handle, first) = (Handle::default(), last.clone());
         Arc::new(Self { handle, context, queue: None, command_type: CL_COMMAND_USER, profiled: false, first, last })
     }

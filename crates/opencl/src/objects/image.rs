@@ -1,13 +1,13 @@
 //! What an image adds to a memory object: its geometry, and the descriptor that kernels read.
 
 use opencl_sys::*;
-use warploom_runtime::{Address, Copy3d, Pitched};
+use warploom_runtime::{Address, Copy3d, MemoryKind, Pitched};
 use warploom_toolchain::opencl::{ImageDescriptor, ImageFormat, ImageKind};
 
-use super::context::{Block, Context};
-use super::memory::copy_now;
+use super::context::Context;
 use super::region::{self, Extent};
-use crate::error::{Result, require};
+use super::space::{LazyBlock, Space};
+use crate::error::{Result, code_of, require};
 
 pub const MAX_SIDE: usize = 32768;
 pub const MAX_3D_SIDE: usize = 4096;
@@ -73,24 +73,29 @@ impl Shape {
 
 pub struct Image {
     pub shape: Shape,
+    /// Its address is an offset, and so zero.
     pub texels: Pitched,
-    descriptor: Block,
+    /// One for each of the context's spaces.
+    descriptors: Vec<LazyBlock>,
 }
 
 impl Image {
-    pub fn new(context: &Context, shape: Shape, texels: Pitched) -> Result<Self> {
-        let Pitched { address: data, row_pitch, slice_pitch } = texels;
-        let size = shape.size.map(|side| side as u32);
-        let bytes = ImageDescriptor { data, row_pitch, slice_pitch, size, format: shape.format }.to_bytes();
-        let descriptor = context.allocate(bytes.len() as u64)?;
-        // SAFETY: the block is new, and as long as `bytes`.
-        unsafe { copy_now(Copy3d::linear(descriptor.address, bytes.as_ptr() as Address, bytes.len() as u64)) };
-        Ok(Self { shape, texels, descriptor })
+    pub fn new(context: &Context, shape: Shape, texels: Pitched) -> Self {
+        Self { shape, texels, descriptors: context.spaces.iter().map(|_| LazyBlock::default()).collect() }
     }
 
-    /// What a kernel is given for this image.
-    pub fn descriptor(&self) -> Address {
-        self.descriptor.address
+    /// What a kernel is given for this image in `space`, where the texels are at `data`.
+    pub fn descriptor(&self, space: &Space, data: Address) -> Result<Address> {
+        self.descriptors[space.index].address(|| {
+            let (Pitched { row_pitch, slice_pitch, .. }, Shape { format, size, .. }) = (self.texels, self.shape);
+            let size = size.map(|side| side as u32);
+            let bytes = ImageDescriptor { data, row_pitch, slice_pitch, size, format }.to_bytes();
+            let block = space.allocate(MemoryKind::Device, bytes.len() as u64)?;
+            // SAFETY: the block is new, and as long as `bytes`.
+            unsafe { space.copy_now(Copy3d::linear(block.address, bytes.as_ptr() as Address, block.size)) }
+                .map_err(code_of)?;
+            Ok(block)
+        })
     }
 
     /// Zero for an image without slices or layers.
@@ -98,7 +103,7 @@ impl Image {
         if self.shape.has_slices() { self.texels.slice_pitch as usize } else { 0 }
     }
 
-    /// The box that a command's origin and region name, which must lie inside.
+    /// The box that a command's origin and region name, which must lie inside. Its address is an offset.
     pub fn region(&self, origin: [usize; 3], region: [usize; 3]) -> Result<(Pitched, Extent)> {
         // The program gives the layer of an array of rows as its second coordinate.
         let layers_last =

@@ -5,13 +5,15 @@ use std::sync::{Arc, Weak};
 use opencl_sys::*;
 use parking_lot::Mutex;
 use smallvec::SmallVec;
-use warploom_runtime::{self as runtime, Binding, BindingKind, KernelInfo, Module};
-use warploom_toolchain::opencl::{Executable, Kernel as Signature};
+use warploom_runtime::{self as runtime, Address, Binding, BindingKind, KernelInfo, Module};
+use warploom_toolchain::opencl::{ArgumentKind, Executable, ImageAccess, Kernel as Signature};
 
 use super::device::{BASE_ALIGNMENT, Device};
 use super::handle::{Handle, object};
-use super::memory::Memory;
+use super::memory::{Memory, Use};
 use super::program::Program;
+use super::replicas::Access;
+use super::space::Space;
 use crate::error::{Result, require};
 
 pub struct Kernel {
@@ -52,13 +54,15 @@ pub struct Packed {
     pub parameters: Vec<u8>,
     /// The kernel's own variables and its `local` arguments.
     pub local_bytes: usize,
-    pub uses: Vec<Arc<Memory>>,
+    pub uses: Vec<Use>,
 }
 
 /// Why the argument with this index cannot be passed.
 pub enum BadArgument {
     Unset(usize),
     Released(usize),
+    /// The device has no room for its object.
+    NoRoom(usize, cl_int),
 }
 
 impl Function {
@@ -146,6 +150,7 @@ impl Kernel {
         if !function.device.backend.is_checked() {
             return Vec::new();
         }
+        let space = self.program.context.space_of(&function.device);
         let binding = |(index, value): (usize, &Option<Value>)| {
             let (bytes, kind) = match value.as_ref()? {
                 Value::Bytes(_) => return None,
@@ -153,7 +158,7 @@ impl Kernel {
                 Value::Memory(memory) => {
                     let memory = memory.upgrade()?;
                     let kind = match memory.image {
-                        Some(_) => BindingKind::Image { texels: memory.storage.address },
+                        Some(_) => BindingKind::Image { texels: memory.storage.address_in(space).ok()? },
                         None => BindingKind::Buffer { is_read_only: memory.has(CL_MEM_READ_ONLY) },
                     };
                     (memory.storage.size, kind)
@@ -168,7 +173,7 @@ impl Kernel {
         let info = function.info();
         let mut parameters = vec![0; info.parameter_bytes()];
         let mut local_bytes = info.static_shared_bytes as usize;
-        let mut uses = Vec::new();
+        let (space, mut uses) = (self.program.context.space_of(&function.device), Vec::new());
         for (index, (value, parameter)) in self.arguments.lock().iter().zip(&info.parameters).enumerate() {
             let place = &mut parameters[parameter.offset..][..parameter.size];
             match value.as_ref().ok_or(BadArgument::Unset(index))? {
@@ -176,14 +181,25 @@ impl Kernel {
                 Value::Local(size) => place.copy_from_slice(&place_local(&mut local_bytes, *size).to_ne_bytes()),
                 Value::Memory(memory) => {
                     let memory = memory.upgrade().ok_or(BadArgument::Released(index))?;
-                    let address = memory.image.as_ref().map_or(memory.storage.address, |image| image.descriptor());
+                    let passed = pass(memory, self.signature.arguments[index].kind, space);
+                    let (address, used) = passed.map_err(|code| BadArgument::NoRoom(index, code))?;
                     place.copy_from_slice(&address.to_ne_bytes());
-                    uses.push(memory);
+                    uses.push(used);
                 }
             }
         }
         Ok(Packed { parameters, local_bytes, uses })
     }
+}
+
+/// What a kernel that runs in `space` is given for `memory`, and what its launch must declare.
+fn pass(memory: Arc<Memory>, kind: ArgumentKind, space: &Space) -> Result<(Address, Use)> {
+    // `const` proves nothing, since a kernel may cast it away.
+    let is_read_only = memory.has(CL_MEM_READ_ONLY)
+        || matches!(kind, ArgumentKind::ConstantPointer | ArgumentKind::Image(_, ImageAccess::ReadOnly));
+    let (place, used) = memory.whole().open(space, if is_read_only { Access::Read } else { Access::Modify })?;
+    let address = used.memory.image.as_ref().map_or(Ok(place.address), |image| image.descriptor(space, place.address));
+    Ok((address?, used))
 }
 
 /// The kernel `name`, which must be alike in all of a program's executables.

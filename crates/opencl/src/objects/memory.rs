@@ -1,19 +1,20 @@
 //! Memory objects: buffers, sub-buffers and images.
-//!
-//! The host can address every object's bytes, so a map usually moves nothing.
 
-use std::ptr;
+use std::ops::Range;
 use std::sync::Arc;
 
 use opencl_sys::*;
 use parking_lot::Mutex;
 use warploom_runtime::{Address, Copy3d, Pitched};
 
-use super::context::{Block, Context};
+use super::context::Context;
 use super::destructors::Destructors;
 use super::handle::{Handle, object};
 use super::image::Image;
-use super::region::{self, Extent};
+use super::region::Extent;
+use super::replicas::Access;
+use super::space::Space;
+use super::storage::Storage;
 use crate::error::{Result, require_because};
 
 pub struct Memory {
@@ -29,63 +30,37 @@ pub struct Memory {
 }
 object!(Memory, CL_INVALID_MEM_OBJECT);
 
-/// Where an object's bytes are.
-pub struct Storage {
-    /// What kernels and commands use.
-    pub address: Address,
-    pub size: u64,
-    /// The same bytes in the memory given with `CL_MEM_USE_HOST_PTR`. If this is not `address`, maps copy.
-    pub host: Option<Address>,
-    pub parent: Option<Arc<Memory>>,
-    _block: Option<Block>,
-}
-
 struct Mapping {
     pointer: Address,
-    /// What unmapping has to copy.
-    write_back: Option<Copy3d>,
+    place: Pitched,
+    extent: Extent,
+    access: Access,
 }
 
-impl Storage {
-    /// `size` bytes of unknown value.
-    pub fn new(context: &Context, size: u64) -> Result<Self> {
-        let block = context.allocate(size)?;
-        Ok(Self { address: block.address, size, host: None, parent: None, _block: Some(block) })
-    }
-
-    /// The program's `size` bytes at `host`: in place if kernels can use them with `alignment`, or else a copy.
-    ///
-    /// # Safety
-    /// Those bytes are readable.
-    pub unsafe fn over_host(context: &Context, host: Address, size: u64, alignment: u64) -> Result<Self> {
-        let reachable = context.shares_host_memory() || context.shared_bytes_from(host).is_some();
-        if reachable && host.is_multiple_of(alignment) {
-            context.expect_host_buffer(size);
-            return Ok(Self { address: host, size, host: Some(host), parent: None, _block: None });
-        }
-        let storage = Self::new(context, size)?;
-        // SAFETY: the caller answers for the source, and the target is new.
-        unsafe { copy_now(Copy3d::linear(storage.address, host, size)) };
-        Ok(Self { host: Some(host), ..storage })
-    }
-
-    /// A part of another object.
-    pub fn within(parent: Arc<Memory>, offset: u64, size: u64) -> Result<Self> {
-        let address = parent.bytes(offset, size)?;
-        let host = parent.storage.host.map(|host| host + offset);
-        Ok(Self { address, size, host, parent: Some(parent), _block: None })
-    }
+/// A box inside an object.
+pub struct Area {
+    pub memory: Arc<Memory>,
+    /// Its address is an offset.
+    pub place: Pitched,
+    pub extent: Extent,
 }
 
-/// Copies on this thread, outside any queue.
-///
-/// # Safety
-/// Both boxes are valid memory, and they do not overlap.
-pub unsafe fn copy_now(Copy3d { to, from, extent }: Copy3d) {
-    for (target, source) in region::rows(to, extent).zip(region::rows(from, extent)) {
-        // SAFETY: the caller's promise.
-        unsafe { ptr::copy_nonoverlapping(source as *const u8, target as *mut u8, extent[0] as usize) };
-    }
+/// What a command needs of an object, which it keeps alive.
+#[derive(Clone)]
+pub struct Use {
+    pub memory: Arc<Memory>,
+    /// The index of the space in which the bytes must be current.
+    pub space: usize,
+    /// Counted like [`Storage::offset`].
+    pub bytes: Range<u64>,
+    pub access: Access,
+}
+
+/// What mapping or unmapping has to do.
+pub struct Exchange {
+    /// Absent if the program has the very bytes that kernels use.
+    pub copy: Option<Copy3d>,
+    pub used: Use,
 }
 
 impl Memory {
@@ -104,39 +79,69 @@ impl Memory {
         self.flags & flags != 0
     }
 
-    /// The address of `size` bytes at `offset`, which must lie inside.
-    pub fn bytes(&self, offset: u64, size: u64) -> Result<Address> {
+    pub fn require_inside(&self, offset: u64, size: u64) -> Result {
         let whole = self.storage.size;
         require_because(offset.checked_add(size).is_some_and(|end| end <= whole), CL_INVALID_VALUE, || {
             format!("{size} bytes at offset {offset} do not fit in a {whole}-byte buffer")
-        })?;
-        Ok(self.storage.address + offset)
+        })
     }
 
-    /// The same for a box whose address is an offset.
-    pub fn box_at(&self, place: Pitched, extent: Extent) -> Result<Pitched> {
-        let span = place.span(extent).ok_or(CL_INVALID_VALUE)?;
-        Ok(Pitched { address: self.bytes(place.address, span)?, ..place })
+    /// The box whose address is an offset, which must lie inside.
+    pub fn area(self: Arc<Self>, place: Pitched, extent: Extent) -> Result<Area> {
+        self.require_inside(place.address, place.span(extent).ok_or(CL_INVALID_VALUE)?)?;
+        Ok(Area { memory: self, place, extent })
     }
 
-    /// Opens a mapping of a box of this object. Gives the program's pointer, and the copy that makes it current.
-    pub fn map(&self, place: Pitched, extent: Extent, flags: cl_map_flags) -> (Address, Option<Copy3d>) {
-        let Storage { address, host, .. } = self.storage;
-        let seen = Pitched { address: host.unwrap_or(address) + (place.address - address), ..place };
-        let copy_if = |needed: bool, to, from| (needed && seen != place).then_some(Copy3d { to, from, extent });
-        let write_back = copy_if(flags != CL_MAP_READ, place, seen);
-        self.mappings.lock().push(Mapping { pointer: seen.address, write_back });
-        (seen.address, copy_if(flags != CL_MAP_WRITE_INVALIDATE_REGION, seen, place))
+    pub fn whole(self: Arc<Self>) -> Area {
+        let size = self.storage.size;
+        Area { memory: self, place: Pitched::linear(0, size), extent: [size, 1, 1] }
     }
 
-    /// Closes a mapping. Gives the copy that brings the program's changes in.
-    pub fn unmap(&self, pointer: Address) -> Result<Option<Copy3d>> {
+    /// Closes a mapping, for a queue that works in `space`.
+    pub fn unmap(self: Arc<Self>, space: &Space, pointer: Address) -> Result<Exchange> {
         let mut mappings = self.mappings.lock();
         let index = mappings.iter().position(|mapping| mapping.pointer == pointer).ok_or(CL_INVALID_VALUE)?;
-        Ok(mappings.remove(index).write_back)
+        let Mapping { place, extent, access, .. } = mappings[index];
+        let has_written = access != Access::Read;
+        let area = Area { memory: self.clone(), place, extent };
+        let (to, from, used) = area.open_for_host(space, if has_written { Access::Overwrite } else { Access::Read })?;
+        mappings.remove(index);
+        Ok(Exchange { copy: (has_written && to != from).then_some(Copy3d { to, from, extent }), used })
     }
 
     pub fn map_count(&self) -> u32 {
         self.mappings.lock().len() as u32
+    }
+}
+
+impl Area {
+    /// The box as the commands of `space` address it, and what such a command must declare.
+    pub fn open(self, space: &Space, access: Access) -> Result<(Pitched, Use)> {
+        let Self { memory, place, extent } = self;
+        let span = place.span(extent).ok_or(CL_INVALID_VALUE)?;
+        let keeps_gaps = access == Access::Overwrite && span != extent.iter().product::<u64>();
+        let access = if keeps_gaps { Access::Modify } else { access };
+        let start = memory.storage.offset + place.address;
+        let place = Pitched { address: memory.storage.address_in(space)? + place.address, ..place };
+        Ok((place, Use { memory, space: space.index, bytes: start..start + span, access }))
+    }
+
+    /// Like [`open`](Self::open), with the box that the program sees second. If the context has the host's space,
+    /// that serves the maps of all queues.
+    fn open_for_host(self, space: &Space, access: Access) -> Result<(Pitched, Pitched, Use)> {
+        let (memory, offset) = (self.memory.clone(), self.place.address);
+        let space = memory.context.host_space().unwrap_or(space);
+        let start = memory.storage.address_for_host(space, memory.has(CL_MEM_ALLOC_HOST_PTR))?;
+        let (place, used) = self.open(space, access)?;
+        Ok((place, Pitched { address: start + offset, ..place }, used))
+    }
+
+    /// Opens a mapping, for a queue that works in `space`, and gives the program's pointer.
+    pub fn map(self, space: &Space, access: Access) -> Result<(Address, Exchange)> {
+        let Self { place, extent, .. } = self;
+        let (from, to, used) = self.open_for_host(space, access)?;
+        used.memory.mappings.lock().push(Mapping { pointer: to.address, place, extent, access });
+        let copy = (access != Access::Overwrite && to != from).then_some(Copy3d { to, from, extent });
+        Ok((to.address, Exchange { copy, used }))
     }
 }

@@ -15,7 +15,9 @@ use super::context::Context;
 use super::device::Device;
 use super::event::Event;
 use super::handle::{Handle, object};
-use super::memory::Memory;
+use super::memory::Use;
+use super::migration::Migration;
+use super::space::Space;
 use crate::error::{Result, code_of, require};
 
 /// A checked command, ready to be enqueued.
@@ -24,7 +26,7 @@ pub struct Command {
     /// A step that comes before `step`, for the rare command that has two.
     prelude: Option<runtime::Command>,
     step: runtime::Command,
-    uses: Vec<Arc<Memory>>,
+    uses: Vec<Use>,
     blocking: bool,
 }
 
@@ -50,9 +52,9 @@ impl Command {
         Self { prelude, ..self }
     }
 
-    /// Keeps `memory` alive until the command has ended.
-    pub fn using(self, memory: impl Into<Vec<Arc<Memory>>>) -> Self {
-        Self { uses: memory.into(), ..self }
+    /// Makes these bytes current before the command starts, and keeps their objects alive until it has ended.
+    pub fn using(self, uses: impl Into<Vec<Use>>) -> Self {
+        Self { uses: uses.into(), ..self }
     }
 
     pub fn blocking(self, blocking: bool) -> Self {
@@ -113,6 +115,11 @@ impl Queue {
         Ok(Arc::new(Self { handle, context, device, property_list, properties, in_order, out_of_order, faults }))
     }
 
+    /// Where this queue's commands find their objects.
+    pub fn space(&self) -> &Space {
+        self.context.space_of(&self.device)
+    }
+
     pub fn properties(&self) -> cl_command_queue_properties {
         self.properties.load(Ordering::Relaxed)
     }
@@ -145,7 +152,7 @@ impl Queue {
         wants_event: bool,
     ) -> Result<Option<Arc<Event>>> {
         let Command { kind, prelude, step, uses, blocking } = command;
-        let submit = |step: runtime::Command, after, uses: Vec<Arc<Memory>>| {
+        let submit = |step: runtime::Command, after, uses: Vec<Use>| {
             let is_launch = matches!(step, runtime::Command::Launch(_));
             let event = runtime::Event::new();
             let keep_alive = (!uses.is_empty()).then(|| Box::new(uses) as Box<dyn Send>);
@@ -158,6 +165,14 @@ impl Queue {
             }
             Result::Ok(event)
         };
+        let mut moved = None;
+        if let Some(migration) = Migration::plan(&self.context, &uses) {
+            self.watch(migration.done.clone());
+            let earlier = mem::replace(&mut after, vec![migration.done.clone()]);
+            let step = submit(migration.into_step(), earlier, Vec::new())?;
+            // The times of any other command are those of its own work.
+            moved = (kind == CL_COMMAND_MIGRATE_MEM_OBJECTS).then_some(step);
+        }
         let first = prelude.map(|prelude| submit(prelude, mem::take(&mut after), uses.clone())).transpose()?;
         after.extend(first.clone());
         let last = submit(step, after, uses)?;
@@ -165,7 +180,7 @@ impl Queue {
             let outcome = last.wait().map_err(code_of);
             outcome.and(self.report_fault())?;
         }
-        Ok(wants_event.then(|| Event::of_command(self, kind, [first.unwrap_or_else(|| last.clone()), last])))
+        Ok(wants_event.then(|| Event::of_command(self, kind, [moved.or(first).unwrap_or_else(|| last.clone()), last])))
     }
 
     fn watch(&self, launch: runtime::Event) {
