@@ -27,4 +27,27 @@
 #define COPIES_OF_TYPE(T, ...) EACH_WIDTH(COPIES, T)
 EACH_TYPE(COPIES_OF_TYPE)
 
+// The offsets, the lengths of lines and the areas of planes count elements of `bytes` each.
+#define BOX_COPIES(to_space, from_space)                                                                              \
+  BUILTIN event_t async_work_group_copy_3D3D(                                                                         \
+      to_space void *to, size_t to_offset, const from_space void *from, size_t from_offset, size_t bytes,             \
+      size_t width, size_t lines, size_t planes, size_t from_line, size_t from_plane, size_t to_line,                 \
+      size_t to_plane, event_t event) {                                                                               \
+    for (size_t z = 0; z < planes; z++)                                                                               \
+      for (size_t y = 0; y < lines; y++)                                                                              \
+        async_work_group_copy((to_space char *)to + (to_offset + z * to_plane + y * to_line) * bytes,                 \
+                              (const from_space char *)from + (from_offset + z * from_plane + y * from_line) * bytes, \
+                              width * bytes, event);                                                                  \
+    return event;                                                                                                     \
+  }                                                                                                                   \
+  BUILTIN event_t async_work_group_copy_2D2D(                                                                         \
+      to_space void *to, size_t to_offset, const from_space void *from, size_t from_offset, size_t bytes,             \
+      size_t width, size_t lines, size_t from_line, size_t to_line, event_t event) {                                  \
+    return async_work_group_copy_3D3D(to, to_offset, from, from_offset, bytes, width, lines, 1, from_line, 0,         \
+                                      to_line, 0, event);                                                             \
+  }
+BOX_COPIES(local, global)
+BOX_COPIES(global, local)
+
+BUILTIN void async_work_group_copy_fence(cl_mem_fence_flags flags) { __syncthreads(); }
 BUILTIN void wait_group_events(int count, event_t *events) { __syncthreads(); }

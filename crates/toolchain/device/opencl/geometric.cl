@@ -1,4 +1,4 @@
-// Geometric functions.
+// Geometric functions, and the dot products of integers.
 #include "builtin.h"
 
 #define EACH_GEOMETRIC_WIDTH(M, ...) M(, __VA_ARGS__) M(2, __VA_ARGS__) M(3, __VA_ARGS__) M(4, __VA_ARGS__)
@@ -11,6 +11,16 @@
   BUILTIN T##3 cross(T##3 p, T##3 q) { return p.yzx * q.zxy - p.zxy * q.yzx; } \
   BUILTIN T##4 cross(T##4 p, T##4 q) { return (T##4)(cross(p.xyz, q.xyz), (T)0); }
 EACH_REAL(PRODUCTS)
+
+#define BYTE_PRODUCTS(R, P, Q, signs)                                                              \
+  BUILTIN R dot(P p, Q q) { return p.x * q.x + p.y * q.y + p.z * q.z + p.w * q.w; }                \
+  BUILTIN R dot_acc_sat(P p, Q q, R sum) { return __builtin_elementwise_add_sat(dot(p, q), sum); } \
+  BUILTIN R dot_4x8packed_##signs##_##R(uint p, uint q) { return dot(AS(P, p), AS(Q, q)); }        \
+  BUILTIN R dot_acc_sat_4x8packed_##signs##_##R(uint p, uint q, R sum) { return dot_acc_sat(AS(P, p), AS(Q, q), sum); }
+BYTE_PRODUCTS(uint, uchar4, uchar4, uu)
+BYTE_PRODUCTS(int, char4, char4, ss)
+BYTE_PRODUCTS(int, uchar4, char4, us)
+BYTE_PRODUCTS(int, char4, uchar4, su)
 
 // A sum of squares may overflow or underflow although its root does not. Such a vector is scaled by a power of two.
 #define IS_ORDINARY(square, T) __builtin_expect(square >= T##_LEAST_SQUARE && square < (T)INFINITY, 1)

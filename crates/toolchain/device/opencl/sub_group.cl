@@ -1,9 +1,6 @@
 // Sub-group functions: collectives, shuffles, votes and ballots.
 #include "warp.h"
 
-// The lanes that take part in a function that not all of them need reach.
-#define ACTIVE __nvvm_activemask()
-
 BUILTIN int sub_group_all(int test) { return __nvvm_vote_all_sync(WHOLE_WARP, test); }
 BUILTIN int sub_group_any(int test) { return __nvvm_vote_any_sync(WHOLE_WARP, test); }
 
@@ -36,7 +33,6 @@ BUILTIN int sub_group_non_uniform_any(int test) { return __nvvm_vote_any_sync(AC
 EACH_TYPE(EXCHANGES)
 
 HELPER uint4 as_ballot(uint lanes) { return (uint4)(lanes, 0, 0, 0); }
-HELPER uint lanes_below(void) { return (1u << lane_id()) - 1; }
 HELPER uint lanes_up_to(void) { return (2u << lane_id()) - 1; }
 HELPER uint lanes_present(void) { return WHOLE_WARP >> (WARP_SIZE - lane_count()); }
 

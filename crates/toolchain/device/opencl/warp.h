@@ -4,6 +4,10 @@
 
 // Lanes that a partial warp lacks count as exited, so they may be named.
 #define WHOLE_WARP (~0u)
+// The lanes that take part in a function that not all of them need reach.
+#define ACTIVE __nvvm_activemask()
+
+HELPER uint lanes_below(void) { return (1u << lane_id()) - 1; }
 
 #define EXCHANGE_WORD(T, name, instruction, bound)                                 \
   HELPER T name(uint lanes, T x, uint operand) {                                   \
