@@ -48,6 +48,14 @@ impl Declaration<'_> {
         Scalar::from_name(self.type_name)
     }
 
+    /// The type and the number of a register's components. One of 128 bits has two.
+    pub fn register_type(&self) -> Option<(Type, u32)> {
+        match (self.type_name, self.components) {
+            ("b128", 1) => Some((Type::I64, 2)),
+            _ => Some((self.scalar()?.ty, self.components)),
+        }
+    }
+
     fn element_bytes(&self) -> u32 {
         self.components * self.scalar().map_or(if self.type_name == "b128" { 16 } else { 8 }, |it| it.ty.bytes())
     }

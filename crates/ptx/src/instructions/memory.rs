@@ -10,12 +10,20 @@ use crate::error::{Failure, Outcome, malformed};
 use crate::lower::Site;
 use crate::scalar::Scalar;
 
-fn components(site: &Site) -> usize {
-    site.one_of(&["v2", "v4", "v8"]).and_then(|name| name[1..].parse().ok()).unwrap_or(1)
+/// The number of components and their type. A register of 128 bits is a vector of two halves.
+fn components(site: &Site, allowed: impl Fn(Scalar) -> bool) -> Outcome<(usize, Scalar)> {
+    // The halves are neither one atomic access, nor split any further.
+    let has_four = site.instruction.operands.iter().any(|operand| operand.parts().len() == 4);
+    let is_strong = site.instruction.modifiers.iter().any(|name| matches!(*name, "relaxed" | "acquire" | "release"));
+    if !has_four && !is_strong && site.flag("b128") {
+        return Ok((2, Scalar::bits(Type::I64)));
+    }
+    let count = site.one_of(&["v2", "v4", "v8"]).and_then(|name| name[1..].parse().ok()).unwrap_or(1);
+    Ok((count, site.scalar(allowed)?))
 }
 
 pub fn mov(site: &Site) -> Outcome {
-    let (count, scalar, [destination, source]) = (components(site), site.scalar(|_| true)?, site.operands()?);
+    let ((count, scalar), [destination, source]) = (components(site, |_| true)?, site.operands()?);
     let part = |parts: &[Operand]| {
         let bits = scalar.ty.bits().checked_div(parts.len() as u32).filter(|&bits| bits >= 8);
         let ty = bits.and_then(Type::from_bits).filter(|_| parts.len().is_power_of_two());
@@ -111,7 +119,7 @@ struct Transfer<'s> {
 
 impl<'s> Transfer<'s> {
     fn take(site: &Site<'s, '_>, address_index: usize) -> Outcome<Transfer<'s>> {
-        let (count, scalar) = (components(site), site.scalar(|scalar| scalar != Scalar::PREDICATE)?);
+        let (count, scalar) = components(site, |scalar| scalar != Scalar::PREDICATE)?;
         let (address, space) = address(site, site.operand(address_index)?, space(site))?;
         let ordering = Ordering::take(site);
         let volatile = site.one_of(&["volatile", "mmio", "cg", "cv", "wt"]).is_some() || ordering.is_strong;

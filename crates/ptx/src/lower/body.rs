@@ -167,14 +167,14 @@ impl<'a> Body<'a> {
 
     fn declare(&mut self, declaration: &'a Declaration<'a>) -> Result<(), Flaw> {
         let Declaration { at, name, .. } = *declaration;
-        match (declaration.count, declaration.scalar()) {
+        match (declaration.count, declaration.register_type()) {
             (None, _) => {
                 let symbol = self.allocate(declaration);
                 self.globals.initialise(declaration, &symbol)?;
                 self.define(at, name, symbol)
             }
-            (Some(count), Some(scalar)) if declaration.storage == Storage::Register && declaration.components == 1 => {
-                let is_new = self.names.get_mut().define_family(name, count, scalar.ty);
+            (Some(count), Some(ty)) if declaration.storage == Storage::Register => {
+                let is_new = self.names.get_mut().define_family(name, count, ty);
                 is_new.then_some(()).ok_or_else(|| defined_twice(at, name))
             }
             (Some(count), _) => {
@@ -186,13 +186,10 @@ impl<'a> Body<'a> {
     }
 
     fn allocate(&self, declaration: &Declaration) -> Symbol<'a> {
-        match (declaration.storage, declaration.scalar(), declaration.components) {
-            (Storage::Register, None, _) => unsupported_type(declaration),
-            (Storage::Register, Some(scalar), 1) => Symbol::Register(self.emit.declare(scalar.ty)),
-            (Storage::Register, Some(scalar), count) => {
-                Symbol::Vector((0..count).map(|_| self.emit.declare(scalar.ty)).collect())
-            }
-            (Storage::Local | Storage::Param, ..) => {
+        match (declaration.storage, declaration.register_type()) {
+            (Storage::Register, None) => unsupported_type(declaration),
+            (Storage::Register, Some(ty)) => Symbol::new_register(&self.emit, ty),
+            (Storage::Local | Storage::Param, _) => {
                 let widest_piece = if declaration.storage == Storage::Param { Type::I64.bytes() } else { 1 };
                 let bytes = declaration.bytes().min(MAX_SLOT_BYTES) as u32;
                 let data = SlotData { bytes, align: declaration.alignment().max(widest_piece) };

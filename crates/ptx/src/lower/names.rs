@@ -17,6 +17,15 @@ pub enum Symbol<'a> {
     Unsupported(String),
 }
 
+impl Symbol<'_> {
+    pub fn new_register(emit: &Emitter, (ty, components): (Type, u32)) -> Self {
+        match components {
+            1 => Symbol::Register(emit.declare(ty)),
+            _ => Symbol::Vector((0..components).map(|_| emit.declare(ty)).collect()),
+        }
+    }
+}
+
 /// A named piece of memory.
 #[derive(Clone, Copy)]
 pub struct Place {
@@ -48,7 +57,7 @@ impl Place {
 struct Level<'a> {
     symbols: FxHashMap<&'a str, Symbol<'a>>,
     /// The declarations like `%r<100>`, by prefix. Their registers are made at first use, so a count costs nothing.
-    families: FxHashMap<&'a str, (u32, Type)>,
+    families: FxHashMap<&'a str, (u32, (Type, u32))>,
 }
 
 #[derive(Default)]
@@ -70,14 +79,14 @@ impl<'a> Names<'a> {
         self.levels.last_mut().is_some_and(|level| level.symbols.insert(name, symbol).is_none())
     }
 
-    pub fn define_family(&mut self, prefix: &'a str, count: u32, ty: Type) -> bool {
+    pub fn define_family(&mut self, prefix: &'a str, count: u32, ty: (Type, u32)) -> bool {
         self.levels.last_mut().is_some_and(|level| level.families.insert(prefix, (count, ty)).is_none())
     }
 
     pub fn find(&mut self, name: &'a str, emit: &Emitter) -> Option<Symbol<'a>> {
         self.levels.iter_mut().rev().find_map(|level| {
             level.symbols.get(name).cloned().or_else(|| {
-                let register = Symbol::Register(emit.declare(level.family_type(name)?));
+                let register = Symbol::new_register(emit, level.family_type(name)?);
                 level.symbols.insert(name, register.clone());
                 Some(register)
             })
@@ -86,7 +95,7 @@ impl<'a> Names<'a> {
 }
 
 impl Level<'_> {
-    fn family_type(&self, name: &str) -> Option<Type> {
+    fn family_type(&self, name: &str) -> Option<(Type, u32)> {
         // The prefix may itself end in digits.
         let digits = name.bytes().rev().take(10).take_while(u8::is_ascii_digit).count();
         (name.len() - digits..name.len()).find_map(|split| {

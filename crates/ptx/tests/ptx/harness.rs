@@ -46,7 +46,7 @@ pub fn launch(module: &Module, memory: &mut [Row], blocks: u32, threads: u32) ->
 /// One thread's inputs, and then its result.
 #[derive(Clone, Copy)]
 #[repr(align(32))]
-pub struct Row([u64; 4]);
+pub struct Row(pub [u64; 4]);
 
 /// A kernel around some instructions. These find their inputs in `A`, `B`, `C` (64 bits), `a`, `b`, `c` (32 bits) and
 /// `ha`, `hb`, `hc` (16 bits), and the address of those in `row`. They leave a result in `D`, `d`, `hd` or `p`.

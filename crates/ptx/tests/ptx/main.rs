@@ -5,6 +5,7 @@ mod errors;
 mod floats;
 mod harness;
 mod integers;
+mod matrices;
 mod modules;
 mod video;
 mod warps;

@@ -117,3 +117,12 @@ fn asynchronous_copies_fill_the_rest_with_zeros() {
         (&copy("16, q"), 0),
     ]);
 }
+
+#[test]
+fn wide_and_vector_registers_come_in_families() {
+    examples(&[
+        (".reg .b128 w<2>; ld.b128 w0, [row]; mov.b128 w1, w0; mov.b128 {T, D}, w1;", 2),
+        (".reg .b128 w; mov.b128 w, {C, A}; st.global.b128 [row], w; ld.u64 D, [row];", 3),
+        (".reg .v2 .u32 v<3>; mov.v2.u32 v2, {b, c}; mov.u32 d, v2.y;", 3),
+    ]);
+}
