@@ -1,0 +1,71 @@
+//! The built-in variables, which tell a work-item where it is.
+
+use spirv::BuiltIn;
+
+use super::Body;
+use crate::error::{Result, unsupported};
+use crate::types::{Number, Type};
+use crate::value::Value;
+
+enum Source {
+    /// A function that takes a dimension.
+    Dimensions(&'static str),
+    Whole(&'static str, Number),
+}
+
+fn source(built_in: BuiltIn) -> Result<Source> {
+    use Source::{Dimensions, Whole};
+    const MASK: Number = Number::INT.times(4);
+    Ok(match built_in {
+        BuiltIn::GlobalInvocationId => Dimensions("get_global_id"),
+        BuiltIn::GlobalSize => Dimensions("get_global_size"),
+        BuiltIn::GlobalOffset => Dimensions("get_global_offset"),
+        BuiltIn::LocalInvocationId => Dimensions("get_local_id"),
+        BuiltIn::WorkgroupSize => Dimensions("get_local_size"),
+        BuiltIn::EnqueuedWorkgroupSize => Dimensions("get_enqueued_local_size"),
+        BuiltIn::WorkgroupId => Dimensions("get_group_id"),
+        BuiltIn::NumWorkgroups => Dimensions("get_num_groups"),
+        BuiltIn::WorkDim => Whole("get_work_dim", Number::INT),
+        BuiltIn::GlobalLinearId => Whole("get_global_linear_id", Number::LONG),
+        BuiltIn::LocalInvocationIndex => Whole("get_local_linear_id", Number::LONG),
+        BuiltIn::SubgroupSize => Whole("get_sub_group_size", Number::INT),
+        BuiltIn::SubgroupMaxSize => Whole("get_max_sub_group_size", Number::INT),
+        BuiltIn::NumSubgroups => Whole("get_num_sub_groups", Number::INT),
+        BuiltIn::NumEnqueuedSubgroups => Whole("get_enqueued_num_sub_groups", Number::INT),
+        BuiltIn::SubgroupId => Whole("get_sub_group_id", Number::INT),
+        BuiltIn::SubgroupLocalInvocationId => Whole("get_sub_group_local_id", Number::INT),
+        BuiltIn::SubgroupEqMask => Whole("get_sub_group_eq_mask", MASK),
+        BuiltIn::SubgroupGeMask => Whole("get_sub_group_ge_mask", MASK),
+        BuiltIn::SubgroupGtMask => Whole("get_sub_group_gt_mask", MASK),
+        BuiltIn::SubgroupLeMask => Whole("get_sub_group_le_mask", MASK),
+        BuiltIn::SubgroupLtMask => Whole("get_sub_group_lt_mask", MASK),
+        _ => return unsupported(format_args!("the built-in variable {built_in:?}")),
+    })
+}
+
+impl Body<'_, '_> {
+    /// A private copy, which serves every way of reading the variable. The optimiser removes it.
+    pub(super) fn built_in_variable(&mut self, built_in: BuiltIn, pointer: Type) -> Result<Value> {
+        let ty = self.globals.pointee(&pointer)?;
+        let (number, align) = (ty.number()?, ty.layout()?.align);
+        let variable = self.allocate(&ty, align);
+        self.in_prologue(|b| {
+            let value = b.ask(source(built_in)?, number.lanes)?;
+            let value = b.resize(&value, number, false)?;
+            b.statement(format_args!("store {value}, {variable}, align {align}"));
+            variable.retyped(&pointer)
+        })
+    }
+
+    fn ask(&mut self, source: Source, dimensions: u32) -> Result<Value> {
+        match source {
+            Source::Whole(name, ty) => self.call_on(ty, name, &[], false),
+            Source::Dimensions(name) => {
+                let each =
+                    (0..dimensions).map(|dimension| self.call_on(Number::LONG, name, &[Value::int(dimension)], false));
+                let each = each.collect::<Result<Vec<_>>>()?;
+                self.construct(Number::LONG.times(dimensions).into(), &each)
+            }
+        }
+    }
+}
