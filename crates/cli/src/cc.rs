@@ -8,8 +8,8 @@ use std::os::unix::fs::OpenOptionsExt;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
-use warploom_toolchain::Toolchain;
 use warploom_toolchain::program::{Builder, Built, Input, Product};
+use warploom_toolchain::{Toolchain, Tuning};
 
 use crate::library;
 use crate::nvcc::{self, Invocation, Mode};
@@ -35,6 +35,7 @@ pub fn compile(arguments: &[OsString]) -> Result<()> {
     }
     let mut invocation = parsed?;
     invocation.options.colour = crate::wants_colour();
+    invocation.options.tuning = Tuning::Both;
     let builder = || {
         ensure!(!invocation.inputs.is_empty(), "no input file; see `warploom cc --help`");
         Ok(Builder::new(Toolchain::get()?, &invocation.options)?)

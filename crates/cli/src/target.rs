@@ -9,14 +9,15 @@ use std::process::Command;
 use std::time::SystemTime;
 
 use anyhow::{Context, Result, bail, ensure};
+use warploom_runtime::rank;
 use warploom_runtime::settings::{self, DeviceChoice, Parsed, Settings};
 use warploom_toolchain::image::is_from_nvcc;
 use warploom_toolchain::program::{self, Builder, Input, Warnings};
-use warploom_toolchain::{Key, Toolchain, build_identity, memory_file};
+use warploom_toolchain::{Key, Toolchain, Tuning, build_identity, memory_file};
 
 use crate::environment::Environment;
 use crate::nvcc::{self, Invocation, Mode};
-use crate::{child, library};
+use crate::{child, library, mpi};
 
 #[derive(clap::Args)]
 pub struct Target {
@@ -60,7 +61,7 @@ impl Target {
     /// Fails now, with Warploom's own status, for a bad variable that would fail the program's first call.
     pub fn device(&self) -> Result<DeviceChoice> {
         let option = |name: &str| self.variables().find(|variable| variable.0 == name).map(|(_, value)| value.into());
-        Ok(Settings::from_variables(|name| option(name).or_else(|| std::env::var_os(name)))?.device)
+        Ok(Settings::from_variables(|name| option(name).or_else(|| rank::variable(name)))?.device)
     }
 
     /// Builds what has to be built. Only code that `is_checked` needs its unoptimised twin.
@@ -88,6 +89,7 @@ impl Target {
         let mut parts = self.words.splitn(2, |word| word == "--");
         let mut invocation = parse(parts.next().unwrap_or_default())?;
         invocation.options.is_never_checked = !is_checked;
+        invocation.options.tuning = if self.device()? == DeviceChoice::Cpu { Tuning::Cpu } else { Tuning::Both };
         let name = invocation.inputs[0].path.with_extension("");
         // From memory, the program runs even where the cache cannot be written or forbids execution.
         let image = memory_file(c"program", &build(invocation, library)?).context("cannot load the program")?;
@@ -113,6 +115,7 @@ impl Program {
 
     /// As [`child::run`].
     pub fn run(&mut self, attend: impl FnMut()) -> Result<u8> {
+        mpi::prepare(&mut self.command);
         child::run(&mut self.command, attend).with_context(|| format!("cannot run {}", self.name.display()))
     }
 }
@@ -151,14 +154,15 @@ fn build(invocation: Invocation, library: &Path) -> Result<Vec<u8>> {
     let key = Key::new("program").with(build_identity()).with(toolchain.clang.identity()).with(program::search_paths());
     let key = key.with_all([library, &options.find_host_compiler()?]).with_all(places);
     let key = key.with(format!("{options:?} {inputs:?}"));
-    if let Some(executable) = toolchain.cache.get_derived(key) {
-        return Ok(executable);
-    }
+    let _claim = match toolchain.cache.find_or_claim(key, || toolchain.cache.get_derived(key)) {
+        Ok(executable) => return Ok(executable),
+        Err(claim) => claim,
+    };
     options.colour = crate::wants_colour();
     let builder = Builder::new(toolchain, &options)?;
     let started = SystemTime::now();
     let built = builder.executable(&inputs, library)?;
     crate::tell(&built.warnings);
-    toolchain.cache.put_derived(key, &built.bytes, &built.sources, started);
+    toolchain.cache.put_derived(key, &built.bytes, &[built.sources, options.searched_folders()].concat(), started);
     Ok(built.bytes)
 }

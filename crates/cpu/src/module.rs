@@ -38,7 +38,7 @@ impl Image {
 }
 
 impl CpuModule {
-    pub fn load(context: &Context, ModuleSource { ptx, unoptimised_ptx, storage }: ModuleSource) -> Result<Self> {
+    pub fn load(context: &Context, ModuleSource { ptx, unoptimised_ptx, storage, .. }: ModuleSource) -> Result<Self> {
         let for_checker = unoptimised_ptx.filter(|_| context.memory.is_checked());
         let ir = for_checker.and_then(|ptx| warploom_ptx::parse_keeping_loads(&ptx).ok()).filter(has_no_refusal);
         let ir = ir

@@ -63,9 +63,11 @@ impl Group {
     fn link(section: &[u8]) -> Result<Self, ImageError> {
         let images = Image::parse_all(section)?;
         let linked = Linked::new(&images.iter().map(Image::ptx).collect::<Result<Vec<_>, _>>()?);
-        let unoptimised = images.iter().map(Image::unoptimised_ptx).collect::<Option<Vec<_>>>();
-        let unoptimised_ptx = unoptimised.map(|files| Linked::new(&files).ptx.into());
-        let source = Ok(ModuleSource { unoptimised_ptx, ..ModuleSource::new(&*linked.ptx) });
+        let [unoptimised_ptx, gpu_ptx] = [SectionKind::UnoptimisedPtx, SectionKind::GpuPtx].map(|kind| {
+            let files = images.iter().map(|image| image.text(kind)).collect::<Option<Vec<_>>>()?;
+            Some(Linked::new(&files).ptx.into())
+        });
+        let source = Ok(ModuleSource { unoptimised_ptx, gpu_ptx, ..ModuleSource::new(&*linked.ptx) });
         let identity = |image: &Image| image.section(SectionKind::LinkedFile).unwrap_or_default().to_owned();
         let declared = Mutex::new((Registration { source, kernels: Vec::new(), variables: Vec::new() }, None));
         Ok(Self { identities: images.iter().map(identity).collect(), linked, declared })

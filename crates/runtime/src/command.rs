@@ -29,11 +29,16 @@ pub struct Submission {
     pub keep_alive: Option<Box<dyn Send>>,
     /// The program counts on no order but that of `after`. A stream keeps its own order anyway; this is for a checker.
     pub is_out_of_order: bool,
+    /// The program may ask when the command started and ended, which costs a GPU's queue time to learn.
+    pub is_timed: bool,
+    /// The submitter waits for the command at once, so a stream may as well block.
+    pub is_awaited: bool,
 }
 
 impl From<Command> for Submission {
     fn from(command: Command) -> Self {
-        Self { command, after: Vec::new(), event: None, keep_alive: None, is_out_of_order: false }
+        let (after, event, keep_alive) = Default::default();
+        Self { command, after, event, keep_alive, is_out_of_order: false, is_timed: false, is_awaited: false }
     }
 }
 

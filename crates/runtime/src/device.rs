@@ -38,10 +38,26 @@ pub trait Device: Send + Sync {
     /// buffers may not suit it.
     fn expect_host_buffer(&self, _size: u64) {}
 
+    /// Passes on a `cudaMemoryAdvise` about managed memory and `processor`, where `None` is the host.
+    fn advise(&self, _address: Address, _size: u64, _advice: u32, _processor: Option<&DeviceInfo>) -> Result<()> {
+        Ok(())
+    }
+
     /// The allocation of this device that holds the byte at `address`.
     fn allocation_at(&self, address: Address) -> Option<Allocation>;
 
     fn memory_usage(&self) -> Result<MemoryUsage>;
+
+    /// Whether this device's kernels can be given the use of another device's memory.
+    fn can_access(&self, peer: &dyn Device) -> bool {
+        self.info().shares_host_memory && peer.info().shares_host_memory
+    }
+
+    /// Lets later kernels use the memory of a peer that this device [can access](Self::can_access), or no longer.
+    /// Those in [`StreamKind::Isolated`] streams of a device that shares host memory always may.
+    fn set_peer_access(&self, peer: &dyn Device, _is_allowed: bool) -> Result<()> {
+        Err(Error::Unsupported(format!("access from {} to the memory of {}", self.info().name, peer.info().name)))
+    }
 
     fn load_module(&self, source: ModuleSource) -> Result<Arc<dyn Module>>;
 

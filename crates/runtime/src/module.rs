@@ -12,6 +12,10 @@ pub struct ModuleSource {
     pub ptx: Arc<str>,
     /// What a [checked](crate::Device::is_checked) device runs instead.
     pub unoptimised_ptx: Option<Arc<str>>,
+    /// What a GPU runs instead.
+    pub gpu_ptx: Option<Arc<str>>,
+    /// The code is OpenCL's. Its `.const` and `.shared` pointers, `%envreg` and `printf` are not as in CUDA.
+    pub is_opencl: bool,
     /// Variables that live at an address of the caller's choice, as `__managed__` ones do. The storage must
     /// outlive the module. Loading leaves its contents as they are.
     pub storage: Vec<(String, Address)>,
@@ -19,7 +23,7 @@ pub struct ModuleSource {
 
 impl ModuleSource {
     pub fn new(ptx: impl Into<Arc<str>>) -> Self {
-        Self { ptx: ptx.into(), unoptimised_ptx: None, storage: Vec::new() }
+        Self { ptx: ptx.into(), ..Self::default() }
     }
 }
 
@@ -84,9 +88,21 @@ pub fn display_name(symbol: &str) -> String {
     let symbol = symbol.rsplit_once('$').filter(|(_, file)| file.parse::<u32>().is_ok()).map_or(symbol, |it| it.0);
     // So does clang, with a hash, in a file whose kernels launch kernels.
     let symbol = symbol.split_once("__intern__").map_or(symbol, |it| it.0);
+    let symbol = &restore_characters(symbol);
     // Without the prefix check, a C name such as `f` would be read as the type `float`.
     let parsed = symbol.starts_with("_Z").then(|| Symbol::new(symbol).ok()).flatten();
     parsed.and_then(|parsed| parsed.demangle_with_options(&options).ok()).unwrap_or_else(|| symbol.to_owned())
+}
+
+/// PTX has only ASCII, so the OpenCL compiler spells `ö` as `$u0000F6`.
+fn restore_characters(symbol: &str) -> String {
+    let restore = |piece: &str| {
+        let (digits, rest) = piece.split_at_checked(6)?;
+        Some(format!("{}{rest}", char::from_u32(u32::from_str_radix(digits, 16).ok()?)?))
+    };
+    let mut pieces = symbol.split("$u");
+    let first = pieces.next().unwrap_or_default().to_owned();
+    pieces.fold(first, |name, piece| name + &restore(piece).unwrap_or_else(|| format!("$u{piece}")))
 }
 
 #[cfg(test)]
@@ -98,6 +114,7 @@ mod tests {
         assert_eq!(display_name("_Z6reduceIfLi256EEvPT_"), "reduce<float, 256>");
         assert_eq!(display_name("_ZN4math4vaddEPfi"), "math::vadd");
         assert_eq!(display_name("f"), "f");
+        assert_eq!(display_name("gr$u0000F6$u0000DF2$up"), "größ2$up");
         assert_eq!(display_name("_Z"), "_Z");
     }
 }

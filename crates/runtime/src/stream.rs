@@ -1,6 +1,6 @@
 //! Queues of commands.
 
-use crate::{Command, Error, Event, Result, Submission};
+use crate::{Address, Command, DeviceInfo, Error, Event, Result, Submission};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum StreamKind {
@@ -33,6 +33,11 @@ pub trait Stream: Send + Sync {
     /// The work that a vendor's library gives to the handle keeps its place among the commands.
     fn lend(&self, _call: &mut dyn FnMut(usize)) -> Result<()> {
         Err(Error::Unsupported("a vendor's library on this device".into()))
+    }
+
+    /// Moves managed memory to `processor` in the stream's order, where `None` is the host. This is only a hint.
+    fn prefetch(&self, _address: Address, _size: u64, _processor: Option<&DeviceInfo>) -> Result<()> {
+        Ok(())
     }
 
     /// A new event that ends, and takes the time, once all that was submitted has ended.

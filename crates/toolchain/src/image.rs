@@ -17,6 +17,8 @@ pub enum SectionKind {
     UnoptimisedPtx = 2,
     /// Identifies a separately compiled file. The image that it registers has only this, and its code lies elsewhere.
     LinkedFile = 3,
+    /// The same code, tuned for a GPU. An image may lack it.
+    GpuPtx = 4,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -85,13 +87,14 @@ impl<'a> Image<'a> {
         self.sections.iter().find(|section| section.0 == kind as u32).map(|section| section.1)
     }
 
-    pub fn unoptimised_ptx(&self) -> Option<&'a str> {
-        str::from_utf8(self.section(SectionKind::UnoptimisedPtx)?).ok()
+    /// A section that holds PTX.
+    pub fn text(&self, kind: SectionKind) -> Option<&'a str> {
+        str::from_utf8(self.section(kind)?).ok()
     }
 
     /// The optimised PTX.
     pub fn ptx(&self) -> Result<&'a str, ImageError> {
-        self.section(SectionKind::Ptx).and_then(|bytes| str::from_utf8(bytes).ok()).ok_or(ImageError::Damaged)
+        self.text(SectionKind::Ptx).ok_or(ImageError::Damaged)
     }
 }
 

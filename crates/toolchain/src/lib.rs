@@ -3,11 +3,13 @@
 //! Everything here may run inside a user's process, on any thread. With a warm cache it starts no subprocess.
 
 mod cache;
+mod claim;
 mod clang;
 mod device;
 mod error;
 pub mod flags;
 mod folders;
+mod gpu;
 pub mod image;
 mod key;
 pub mod link;
@@ -15,6 +17,7 @@ mod native;
 pub mod opencl;
 mod process;
 pub mod program;
+mod rivals;
 mod stamp;
 pub mod store;
 mod unoptimised;
@@ -22,11 +25,14 @@ mod unoptimised;
 use std::sync::LazyLock;
 
 pub use cache::Cache;
+pub use claim::Claim;
 pub use clang::Clang;
 pub use device::DeviceLibrary;
 pub use error::{Context, Error, Result};
+pub use gpu::Tuning;
 pub use key::Key;
 pub use process::{Command, Output, Running, memory_file};
+pub use rivals::searched_folders;
 pub use stamp::{build_identity, parse_dependency_file};
 pub use store::Store;
 

@@ -1,6 +1,6 @@
-//! Managed memory. Hints about its place are checked and have no effect: the device moves it on demand.
+//! Managed memory. It moves on demand, so what the program says about its place is only a hint.
 
-use warploom_runtime::MemoryKind;
+use warploom_runtime::{DeviceInfo, MemoryKind};
 
 use super::allocation::allocate_into;
 use super::prelude::*;
@@ -21,27 +21,29 @@ fn require_managed(pointer: Address, size: u64) -> Result {
     require(locate(pointer)?.is_some_and(|(_, found)| found.kind == MemoryKind::Managed && found.covers(pointer, size)))
 }
 
-fn require_processor(device: i32) -> Result {
-    if device == THE_HOST { Ok(()) } else { Context::numbered(device).map(drop) }
+/// `None` is the host.
+fn processor(device: i32) -> Result<Option<&'static DeviceInfo>> {
+    (device != THE_HOST).then(|| Ok(Context::numbered(device)?.device.info())).transpose()
 }
 
 #[apply(entry)]
 pub fn cudaMemAdvise(pointer: Address, size: u64, advice: u32, device: i32) -> Result {
-    Context::current()?;
+    let context = Context::current()?;
     require_managed(pointer, size)?;
-    match advice {
+    let processor = match advice {
         // Setting and unsetting "read mostly", and unsetting the preferred place, ignore the device.
-        1 | 2 | 4 => Ok(()),
-        3 | 5 | 6 => require_processor(device),
-        _ => Err(cudaErrorInvalidValue),
-    }
+        1 | 2 | 4 => None,
+        3 | 5 | 6 => processor(device)?,
+        _ => return Err(cudaErrorInvalidValue),
+    };
+    Ok(context.device.advise(pointer, size, advice, processor)?)
 }
 
 #[apply(streamed_entry)]
 pub fn cudaMemPrefetchAsync(pointer: Address, size: u64, device: i32, stream: Handle) -> Result {
-    CudaStream::find(stream)?;
-    require_processor(device)?;
-    require_managed(pointer, size)
+    let (stream, processor) = (CudaStream::find(stream)?, processor(device)?);
+    require_managed(pointer, size)?;
+    Ok(stream.queue.prefetch(pointer, size, processor)?)
 }
 
 #[apply(streamed_entry)]

@@ -4,6 +4,9 @@ use std::ffi::{CStr, CString, c_char};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use parking_lot::Mutex;
+use warploom_runtime::Settings;
+use warploom_runtime::settings::DeviceChoice;
+use warploom_toolchain::Tuning;
 use warploom_toolchain::program::runtime_source::{RuntimeOptions, RuntimeSource};
 
 use crate::entry::Out;
@@ -103,6 +106,9 @@ impl Program {
     fn compile(&mut self, options: &[String]) -> Result {
         self.ptx = CString::default();
         let options = RuntimeOptions::parse(options).map_err(|error| self.fail(&error, Failure::InvalidOption))?;
+        // NVRTC works without a device, so the choice of one stands in for it.
+        let is_for_gpu = Settings::from_environment().is_ok_and(|settings| settings.device != DeviceChoice::Cpu);
+        let options = options.tuned(if is_for_gpu { Tuning::Gpu } else { Tuning::Cpu });
         let compiled = self.source.compile(&options).map_err(|error| self.fail(&error, Failure::Compilation))?;
         (self.ptx, self.log) = (c_string(&compiled.ptx), c_string(&compiled.log));
         self.lowered_names = compiled.lowered_names.iter().map(|name| c_string(name)).collect();

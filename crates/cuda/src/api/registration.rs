@@ -52,8 +52,9 @@ unsafe extern "C" fn __cudaRegisterFatBinary(wrapper: &Wrapper) -> Handle {
                     member = Some(unsafe { Member::find(identity) }?);
                     return Ok(ModuleSource::new(""));
                 }
-                let unoptimised_ptx = image.unoptimised_ptx().map(Arc::from);
-                Ok(ModuleSource { unoptimised_ptx, ..ModuleSource::new(image.ptx()?) })
+                let [unoptimised_ptx, gpu_ptx] =
+                    [SectionKind::UnoptimisedPtx, SectionKind::GpuPtx].map(|kind| image.text(kind).map(Arc::from));
+                Ok(ModuleSource { unoptimised_ptx, gpu_ptx, ..ModuleSource::new(image.ptx()?) })
             });
             let source = source.map_err(|error| error.to_string());
             let registration = Some(Registration { source, kernels: Vec::new(), variables: Vec::new() });

@@ -5,8 +5,10 @@ use std::ffi::{c_char, c_void};
 use std::sync::Arc;
 
 use opencl_sys::*;
+use warploom_runtime::DeviceKind;
 use warploom_runtime::calls::{self, Cause};
-use warploom_toolchain::opencl::{self as compiler, Binary, BuildError, Built, Header, Options, Stage};
+use warploom_toolchain::Tuning;
+use warploom_toolchain::opencl::{self as compiler, Binary, BuildError, Built, Header, Options, Stage, spirv};
 
 use super::arguments::{In, Notify, UserData, objects};
 use super::program::devices_among;
@@ -56,6 +58,14 @@ impl Request {
         }
     }
 
+    fn tuning(&self) -> Tuning {
+        match self.devices.iter().filter(|device| device.info().kind == DeviceKind::Gpu).count() {
+            0 => Tuning::Cpu,
+            gpus if gpus == self.devices.len() => Tuning::Gpu,
+            _ => Tuning::Both,
+        }
+    }
+
     /// Runs `step` with the parsed options.
     fn outcome(
         &self,
@@ -64,6 +74,7 @@ impl Request {
     ) -> Outcome {
         let step = |mut options: Options| {
             options.is_checked = self.devices.iter().any(|device| device.backend.is_checked());
+            options.tuning = self.tuning();
             step(&options)
         };
         match Options::parse(&self.options, self.stage).map(step) {
@@ -110,6 +121,10 @@ pub fn build(
     let request = Request::new(Stage::Build, &program.devices, devices.optional(count)?, options, callback, data)?;
     match &program.origin {
         Origin::Source(source) => request.apply_to_all(&program, |options| compiler::build(source, options)),
+        Origin::Spirv(module, constants) => {
+            let constants = constants.lock().clone();
+            request.apply_to_all(&program, |options| spirv::build(module, &constants, options))
+        }
         Origin::Binary => request.apply(&program, |device| {
             let given = program.build_for(device).ok().and_then(|build| build.binary);
             request.outcome(&program.context, |options| match given.as_deref() {
@@ -133,6 +148,10 @@ pub fn compile(
     data: UserData,
 ) -> Result {
     let request = Request::new(Stage::Compile, &program.devices, devices.optional(count)?, options, callback, data)?;
+    if let Origin::Spirv(module, constants) = &program.origin {
+        let constants = constants.lock().clone();
+        return request.apply_to_all(&program, |_| spirv::compile(module, &constants));
+    }
     header_names.optional(header_count)?;
     let programs = objects::<Program>(header_programs.optional(header_count)?)?;
     let names = header_names.each(header_count).unwrap_or_default();

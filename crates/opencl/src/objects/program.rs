@@ -5,6 +5,7 @@ use std::sync::Arc;
 use opencl_sys::*;
 use parking_lot::{Mutex, MutexGuard};
 use warploom_runtime::{Module, ModuleSource};
+use warploom_toolchain::opencl::spirv::{self, Specialisation};
 use warploom_toolchain::opencl::{Binary, Executable, Options, Stage};
 
 use super::context::Context;
@@ -14,6 +15,8 @@ use crate::error::{Result, require};
 
 pub enum Origin {
     Source(Vec<u8>),
+    /// With the constants that the program has set so far.
+    Spirv(spirv::Module, Mutex<Specialisation>),
     Binary,
     Link,
 }
@@ -80,6 +83,10 @@ impl Program {
         if let Origin::Source(source) = &self.origin { Some(source) } else { None }
     }
 
+    pub fn spirv(&self) -> Option<&spirv::Module> {
+        if let Origin::Spirv(module, _) = &self.origin { Some(module) } else { None }
+    }
+
     pub fn builds(&self) -> MutexGuard<'_, Vec<Build>> {
         self.builds.lock()
     }
@@ -88,7 +95,7 @@ impl Program {
         Ok(self.builds()[device::position(&self.devices, device)?].clone())
     }
 
-    /// A build from source must ask for this. Binaries and links have lost their options, and get it regardless.
+    /// A build from source must ask for this. The others describe what they know regardless.
     pub fn describes_arguments(&self) -> bool {
         let asks = |build: &Build| Options::parse(&build.options, Stage::Build).is_ok_and(|it| it.kernel_arg_info);
         self.source().is_none() || self.builds().iter().any(asks)
@@ -125,7 +132,7 @@ impl Program {
             let build = &mut self.builds()[index];
             let status = if module.is_ok() { CL_BUILD_SUCCESS } else { CL_BUILD_ERROR };
             // A binary that the program gave is all there is to build from, so a failure keeps it.
-            let given = build.binary.take().filter(|_| self.source().is_none());
+            let given = build.binary.take().filter(|_| matches!(self.origin, Origin::Binary | Origin::Link));
             let binary = binary.ok().filter(|_| module.is_ok()).or(given);
             *build = Build { status, options: options.to_owned(), log, binary, module: module.ok().flatten() };
         }
@@ -156,6 +163,9 @@ impl Program {
 
 fn load(device: &Device, binary: &Binary) -> warploom_runtime::Result<Option<Arc<dyn Module>>> {
     let Binary::Executable(executable) = binary else { return Ok(None) };
-    let unoptimised_ptx = executable.unoptimised_ptx.as_deref().map(Arc::from);
-    device.backend.load_module(ModuleSource { unoptimised_ptx, ..ModuleSource::new(executable.ptx.as_str()) }).map(Some)
+    let [unoptimised_ptx, gpu_ptx] =
+        [&executable.unoptimised_ptx, &executable.gpu_ptx].map(|ptx| ptx.as_deref().map(Arc::from));
+    let source =
+        ModuleSource { unoptimised_ptx, gpu_ptx, is_opencl: true, ..ModuleSource::new(executable.ptx.as_str()) };
+    device.backend.load_module(source).map(Some)
 }

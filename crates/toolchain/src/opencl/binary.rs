@@ -28,6 +28,9 @@ pub struct Executable {
     /// The same for the checker, if that was asked for.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub unoptimised_ptx: Option<String>,
+    /// The same for a GPU, if `ptx` is the CPU's form and both were asked for.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub gpu_ptx: Option<String>,
     pub kernels: Vec<Kernel>,
 }
 

@@ -13,8 +13,9 @@ pub(super) enum Part {
     File(&'static str),
     /// A file that is compiled once for each value of its macro `TYPE`.
     Typed(&'static str, &'static str),
-    /// These two serve the parts above, so they are linked after them.
+    /// These serve the parts above, so they are linked after them.
     WorkGroupMemory,
+    GpuMath,
     Math,
 }
 
@@ -33,6 +34,7 @@ const FILES: &[(&str, Option<Part>, &str)] = &[
         None,
         "abs abs_diff add_sat sub_sat hadd rhadd clz ctz popcount rotate mul_hi mad_hi mad_sat upsample mul24 mad24",
     ),
+    ("bit_field.cl", None, "bitfield_insert bitfield_extract_* bit_reverse"),
     (
         "arithmetic.cl",
         None,
@@ -47,7 +49,11 @@ const FILES: &[(&str, Option<Part>, &str)] = &[
          lgamma round fmod remainder fdim maxmag minmag ldexp nextafter half_*",
     ),
     ("math_pairs.cl", Some(Part::Math), "frexp lgamma_r remquo modf fract sincos"),
-    ("geometric.cl", None, "dot cross length distance normalize fast_length fast_distance fast_normalize"),
+    (
+        "geometric.cl",
+        None,
+        "dot dot_acc_sat* dot_4x8packed_* cross length distance normalize fast_length fast_distance fast_normalize",
+    ),
     (
         "relational.cl",
         None,
@@ -64,6 +70,11 @@ const FILES: &[(&str, Option<Part>, &str)] = &[
         "atomic_init atomic_load* atomic_store* atomic_exchange* atomic_compare_* atomic_fetch_* atomic_flag_*",
     ),
     ("atomic.cl", None, "atomic_* atom_*"),
+    (
+        "sub_group_arithmetic.cl",
+        None,
+        "sub_group_non_uniform_reduce_* sub_group_non_uniform_scan_* sub_group_clustered_* sub_group_rotate",
+    ),
     ("sub_group.cl", None, "sub_group_* get_sub_group_*"),
     ("work_group.cl", Some(Part::WorkGroupMemory), "work_group_*"),
     ("image.cl", None, "read_image* write_image* get_image_* translate_sampler_initializer"),
@@ -97,10 +108,19 @@ impl Parts {
         Self::defining(before_parentheses.filter_map(|text| text.rsplit(|c| !is_in_identifier(c)).next()))
     }
 
+    pub(super) fn for_gpu(&self) -> Self {
+        Self(self.0.iter().copied().chain(self.0.contains(&Part::Math).then_some(Part::GpuMath)).collect())
+    }
+
     /// The bitcode files, built where they do not exist yet.
     pub(super) fn bitcode(&self, toolchain: &Toolchain) -> Result<Vec<PathBuf>> {
         in_parallel(&Vec::from_iter(&self.0), |part| part.bitcode(toolchain)).into_iter().collect()
     }
+}
+
+/// The declarations that every source gets beside clang's own.
+pub(super) fn header(toolchain: &Toolchain) -> Result<PathBuf> {
+    Ok(toolchain.store.device_folder("opencl")?.join("extensions.h"))
 }
 
 pub(super) fn is_in_identifier(character: char) -> bool {
@@ -115,7 +135,9 @@ pub(super) fn is_built_in(name: &str) -> bool {
 pub(super) fn reveals_groups(name: &str) -> Option<bool> {
     let reads_shape = matches!(
         parts_of(name)[0],
-        Some(Part::File("work_item.cl" | "async_copy.cl" | "sub_group.cl" | "work_group.cl"))
+        Some(Part::File(
+            "work_item.cl" | "async_copy.cl" | "sub_group.cl" | "sub_group_arithmetic.cl" | "work_group.cl"
+        ))
     );
     reads_shape.then_some(!matches!(name, "get_global_id" | "get_global_size" | "get_work_dim"))
 }
@@ -137,6 +159,7 @@ impl Part {
             Self::File(file) => compile(toolchain, file, opencl().collect()),
             Self::Typed(file, ty) => compile(toolchain, file, opencl().chain([format!("-DTYPE={ty}")]).collect()),
             Self::WorkGroupMemory => compile(toolchain, "work_group_memory.c", Vec::new()),
+            Self::GpuMath => toolchain.gpu_math_library(),
             Self::Math => toolchain.math_library(),
         }
     }

@@ -6,9 +6,9 @@ use std::path::{Component, Path, PathBuf};
 
 use tempfile::TempDir;
 
-use super::builtins::Parts;
-use super::{BuildError, Executable, Header, Kernel, Options, Unit, features, llvm_ir, ptx};
-use crate::{Command, Context, Key, Toolchain, flags, parse_dependency_file, unoptimised};
+use super::builtins::{self, Parts};
+use super::{BuildError, Executable, Header, Kernel, Options, Unit, features, llvm_ir, names, ptx};
+use crate::{Command, Context, Key, Toolchain, Tuning, flags, gpu, parse_dependency_file, unoptimised};
 
 type Result<T> = std::result::Result<T, BuildError>;
 
@@ -69,16 +69,16 @@ impl<'a> Source<'a> {
 
 pub(super) struct Compiler {
     toolchain: &'static Toolchain,
-    is_checked: bool,
+    options: Options,
     scratch: TempDir,
     log: String,
     included: Vec<PathBuf>,
 }
 
 impl Compiler {
-    pub(super) fn new(toolchain: &'static Toolchain, is_checked: bool) -> Result<Self> {
+    pub(super) fn new(toolchain: &'static Toolchain, options: &Options) -> Result<Self> {
         let scratch = tempfile::tempdir().context("create a temporary folder (see TMPDIR)")?;
-        Ok(Self { toolchain, is_checked, scratch, log: String::new(), included: Vec::new() })
+        Ok(Self { toolchain, options: options.clone(), scratch, log: String::new(), included: Vec::new() })
     }
 
     /// The warnings, and the user's files that were read.
@@ -87,7 +87,8 @@ impl Compiler {
     }
 
     pub(super) fn build(&mut self, source: &Source) -> Result<Executable> {
-        if source.text.len() <= SHORT_SOURCE_BYTES && !source.includes_files() && !self.is_checked {
+        let needs_one_form = !self.options.is_checked && self.options.tuning == Tuning::Cpu;
+        if source.text.len() <= SHORT_SOURCE_BYTES && !source.includes_files() && needs_one_form {
             if let Some(executable) = self.build_in_one_run(source)? {
                 return Ok(executable);
             }
@@ -100,6 +101,9 @@ impl Compiler {
     /// Guesses which built-ins the source calls, and gives `None` if something stays undefined.
     fn build_in_one_run(&mut self, source: &Source) -> Result<Option<Executable>> {
         let mentions = [String::from_utf8_lossy(&source.text).into_owned(), source.options.join(" ")].concat();
+        if names::may_exceed_ascii(&mentions) {
+            return Ok(None);
+        }
         let mut arguments = self.back_end_arguments(&Parts::mentioned_in(&mentions))?;
         // The kernels' descriptions are in the IR alone, so LLVM is told to save that after its first pass.
         let dumps = self.scratch.path().join("dumps");
@@ -111,7 +115,8 @@ impl Compiler {
         }
         let dump = fs::read_dir(dumps).ok().and_then(|mut files| fs::read_to_string(files.next()?.ok()?.path()).ok());
         let kernels = dump.as_deref().and_then(llvm_ir::kernels);
-        Ok(kernels.map(|kernels| Executable { ptx: ptx::restore_registers(ptx), unoptimised_ptx: None, kernels }))
+        let ptx = ptx::finish(ptx);
+        Ok(kernels.map(|kernels| Executable { ptx, unoptimised_ptx: None, gpu_ptx: None, kernels }))
     }
 
     pub(super) fn compile(&mut self, source: &Source) -> Result<Unit> {
@@ -121,44 +126,61 @@ impl Compiler {
 
     pub(super) fn link(&mut self, units: &[Unit]) -> Result<Executable> {
         let modules: Vec<_> = units.iter().map(|unit| llvm_ir::privatise(&unit.llvm_ir, units.len() == 1)).collect();
-        let ptx = self.translate(&modules, &[])?;
+        let called = modules.iter().flat_map(|module| llvm_ir::declared_symbols(module)).map(llvm_ir::source_name);
+        let parts = Parts::defining(called);
+        let ptx = match self.options.tuning {
+            Tuning::Gpu => self.translate_for_gpu(&modules, &parts)?,
+            Tuning::Cpu | Tuning::Both => self.translate(&modules, &parts, &[])?,
+        };
         let undefined = ptx::undefined_symbol_errors(&ptx);
         if !undefined.is_empty() {
             return Err(self.failure(&undefined));
         }
         let kernels: Option<Vec<Vec<Kernel>>> = modules.iter().map(|module| llvm_ir::kernels(module)).collect();
         let kernels = kernels.ok_or_else(|| self.failure("error: clang did not describe the kernels' arguments\n"))?;
-        let unoptimised_ptx = self.is_checked.then(|| self.translate_for_checker(&modules)).flatten();
-        Ok(Executable { ptx: ptx::restore_registers(ptx), unoptimised_ptx, kernels: kernels.concat() })
+        let unoptimised_ptx =
+            self.further_form(self.options.is_checked, |it| it.translate_for_checker(&modules, &parts));
+        let gpu_ptx =
+            self.further_form(self.options.tuning == Tuning::Both, |it| it.translate_for_gpu(&modules, &parts));
+        Ok(Executable { ptx: ptx::finish(ptx), unoptimised_ptx, gpu_ptx, kernels: kernels.concat() })
     }
 
     /// Gives `None` for code that only compiles with optimisation, which is then checked as it is.
-    fn translate_for_checker(&mut self, modules: &[String]) -> Option<String> {
-        let edit = |module: &String| unoptimised::number_barriers(&unoptimised::separate_variables(module));
+    fn further_form(&mut self, is_wanted: bool, translate: impl FnOnce(&mut Self) -> Result<String>) -> Option<String> {
         let log = std::mem::take(&mut self.log);
-        let ptx = self.translate(&Vec::from_iter(modules.iter().map(edit)), unoptimised::FLAGS);
+        let ptx = is_wanted.then(|| translate(self));
         self.log = log;
-        ptx.ok().map(ptx::restore_registers)
+        ptx?.ok().map(ptx::finish)
     }
 
-    fn translate(&mut self, modules: &[String], further_flags: &[&str]) -> Result<String> {
+    fn translate_for_checker(&mut self, modules: &[String], parts: &Parts) -> Result<String> {
+        let edit = |module: &String| unoptimised::number_barriers(&unoptimised::separate_variables(module));
+        self.translate(&Vec::from_iter(modules.iter().map(edit)), parts, unoptimised::FLAGS)
+    }
+
+    fn translate_for_gpu(&mut self, modules: &[String], parts: &Parts) -> Result<String> {
+        let optimised = self.translate(modules, &parts.for_gpu(), gpu::FLAGS)?;
+        let ptx = self.toolchain.finish_for_gpu(&optimised, self.options.is_relaxed())?;
+        Ok(String::from_utf8_lossy(&ptx).into_owned())
+    }
+
+    fn translate(&mut self, modules: &[String], parts: &Parts, further_flags: &[&str]) -> Result<String> {
         let Some((first, others)) = modules.split_first() else {
             return Err(self.failure("error: there is nothing to link\n"));
         };
-        let called = modules.iter().flat_map(|module| llvm_ir::declared_symbols(module)).map(llvm_ir::source_name);
         let mut clang = self.clang();
         for (number, module) in others.iter().enumerate() {
             clang = clang.args(flags::frontend_pair("-mlink-bitcode-file", self.assemble(module, number)?));
         }
-        let clang = clang.args(further_flags).args(self.back_end_arguments(&Parts::defining(called))?);
-        self.run(clang.args(["-x", "ir", "-", "-o", "-"]).stdin(first.as_bytes()))
+        let clang = clang.args(further_flags).args(self.back_end_arguments(parts)?);
+        self.run(clang.args(["-x", "ir", "-", "-o", "-"]).stdin(names::respell_symbols(first).as_bytes()))
     }
 
     /// clang links only bitcode to its input.
     fn assemble(&mut self, module: &str, number: usize) -> Result<PathBuf> {
         let bitcode = self.scratch.path().join(format!("{number}.bc"));
         let clang = self.clang().args(["-Xclang", "-disable-llvm-passes", "-c", "-emit-llvm", "-x", "ir", "-", "-o"]);
-        self.run(clang.arg(&bitcode).stdin(module.as_bytes()))?;
+        self.run(clang.arg(&bitcode).stdin(names::respell_symbols(module).as_bytes()))?;
         Ok(bitcode)
     }
 
@@ -175,6 +197,7 @@ impl Compiler {
         self.write_headers(source.headers)?;
         let rule = self.scratch.path().join("included.d");
         let clang = self.clang().args(FRONT_END).args(features::clang_arguments()).args(arguments);
+        let clang = clang.arg("-include").arg(builtins::header(self.toolchain)?);
         let clang = clang.arg("-iquote").arg(self.header_folder()).arg("-I").arg(self.header_folder());
         let clang = clang.args(source.options).args(["-I.", "-MMD", "-MT", "program", "-MF"]).arg(&rule);
         let output = self.run(clang.args(["-x", "cl", "-", "-o", "-"]).stdin(&source.text))?;

@@ -1,4 +1,4 @@
-//! OpenCL C to PTX: the compiler behind `clBuildProgram`, `clCompileProgram` and `clLinkProgram`.
+//! OpenCL C and SPIR-V to PTX: the compiler behind `clBuildProgram`, `clCompileProgram` and `clLinkProgram`.
 
 mod binary;
 mod builtins;
@@ -7,8 +7,10 @@ mod features;
 mod image;
 mod kernel;
 mod llvm_ir;
+mod names;
 mod options;
 mod ptx;
+pub mod spirv;
 #[cfg(test)]
 mod tests;
 
@@ -101,12 +103,13 @@ fn cached(
     step: impl FnOnce(&mut Compiler) -> Result<Binary, BuildError>,
 ) -> Result<Built, BuildError> {
     let toolchain = Toolchain::get()?;
-    let key = key.with(toolchain.clang.identity()).with(build_identity()).with([u8::from(options.is_checked)]);
+    let key = key.with(toolchain.clang.identity()).with(build_identity());
+    let key = key.with([options.is_checked.into(), options.tuning as u8]);
     if let Some(built) = toolchain.cache.get_derived(key).and_then(|stored| serde_json::from_slice(&stored).ok()) {
         return Ok(built);
     }
     let started = SystemTime::now();
-    let mut compiler = Compiler::new(toolchain, options.is_checked)?;
+    let mut compiler = Compiler::new(toolchain, options)?;
     let binary = step(&mut compiler)?;
     let (log, included) = compiler.finish();
     let built = Built { binary, log };

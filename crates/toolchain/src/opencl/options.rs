@@ -1,5 +1,7 @@
 //! The option strings of `clBuildProgram`, `clCompileProgram` and `clLinkProgram`.
 
+use crate::Tuning;
+
 /// The call that an option string was given to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Stage {
@@ -30,6 +32,8 @@ pub struct Options {
     pub create_library: bool,
     /// An executable gets unoptimised PTX too. No option in the text sets this.
     pub is_checked: bool,
+    /// No option in the text sets this either.
+    pub tuning: Tuning,
     /// What clang's front end is told.
     pub(super) clang_arguments: Vec<String>,
 }
@@ -85,6 +89,11 @@ impl Options {
             Stage::Build | Stage::Compile => Self::for_compiler(words),
             Stage::Link => Self::for_linker(words),
         }
+    }
+
+    /// Whether division and square roots may be approximate.
+    pub(super) fn is_relaxed(&self) -> bool {
+        self.clang_arguments.iter().any(|argument| argument == "-cl-fast-relaxed-math")
     }
 
     fn for_compiler(words: Vec<String>) -> Result<Self, InvalidOptions> {

@@ -3,6 +3,8 @@
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
+use crate::Tuning;
+
 /// Settings for every file of one build. The default is nvcc's.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Options {
@@ -22,6 +24,7 @@ pub struct Options {
     pub is_relocatable: bool,
     /// Saves the time for the unoptimised device code and the host's line tables, which only the checker uses.
     pub is_never_checked: bool,
+    pub tuning: Tuning,
     pub warnings: Warnings,
     /// Whether messages are coloured.
     pub colour: bool,

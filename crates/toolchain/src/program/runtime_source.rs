@@ -6,7 +6,7 @@ use std::path::{Component, Path};
 use std::time::SystemTime;
 
 use super::{Builder, Language, Options, Product, Warnings, search_paths};
-use crate::{Context, Error, Key, Result, Toolchain};
+use crate::{Context, Error, Key, Result, Toolchain, Tuning};
 
 /// Starts the name of each variable that holds the address of an expression.
 const EXPRESSION: &str = "__warploom_expression_";
@@ -77,6 +77,11 @@ impl RuntimeOptions {
             }
         }
         Ok(options)
+    }
+
+    pub fn tuned(mut self, tuning: Tuning) -> Self {
+        self.build.tuning = tuning;
+        self
     }
 }
 

@@ -7,23 +7,24 @@
 
 mod device_runtime;
 mod embed;
+mod forms;
 mod pass;
 pub(super) mod relocatable;
 mod repair;
 mod rewrite;
 
-use std::borrow::Cow;
 use std::ffi::OsString;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
+use self::forms::FurtherForms;
 use self::pass::Side;
 use super::{Builder, Built, Product, messages};
 use crate::device::in_parallel;
 use crate::image::SectionKind;
 use crate::link::Interface;
-use crate::{Error, Result, flags, unoptimised};
+use crate::{Error, Result, flags};
 
 /// A source file, and flags that put repaired text in place of some of its files.
 #[derive(Clone, Copy)]
@@ -59,9 +60,8 @@ impl Builder<'_> {
             Product::Ptx => &[Side::Device],
             Product::Object => &[Side::Device, Side::Host],
         };
-        let for_checker = OnceLock::new();
-        let is_checkable = product == Product::Object && !self.options.is_never_checked;
-        let device_pass = || self.device_pass(unit, is_checkable.then_some(&for_checker));
+        let further_forms = OnceLock::new();
+        let device_pass = || self.device_pass(unit, product, &further_forms);
         let mut passes = if self.options.is_relocatable && product == Product::Object {
             let device = device_pass()?;
             let host = self.host_pass(unit, self.mirror_interface(&device.bytes)?)?;
@@ -77,7 +77,7 @@ impl Builder<'_> {
         let bytes = match &passes[..] {
             [device, host] => {
                 let mut sections = vec![(SectionKind::Ptx, &device.bytes[..])];
-                sections.extend(for_checker.get().map(|ptx| (SectionKind::UnoptimisedPtx, &ptx[..])));
+                sections.extend(further_forms.get().into_iter().flatten().map(|(kind, ptx)| (*kind, &ptx[..])));
                 if self.options.is_relocatable {
                     relocatable::embed(&host.bytes, unit, &sections)?
                 } else {
@@ -89,29 +89,18 @@ impl Builder<'_> {
         Ok(Built { bytes, warnings, sources })
     }
 
-    /// `for_checker` stays empty for code that only compiles with optimisation, which is then checked as it is.
-    fn device_pass(&self, unit: Unit, for_checker: Option<&OnceLock<Vec<u8>>>) -> Result<Built> {
+    fn device_pass(&self, unit: Unit, product: Product, further_forms: &OnceLock<FurtherForms>) -> Result<Built> {
         let front_end = ["-S", "-emit-llvm", "-Xclang", "-disable-llvm-passes"].map(OsString::from);
         let mut built = self.run_pass(Side::Device, unit, &front_end)?;
         let module = rewrite::rewrite(&String::from_utf8_lossy(&built.bytes), self.options.is_relocatable);
         let module = if unit.has_device_runtime { device_runtime::use_handles(&module) } else { module };
-        let mut forms = vec![(Cow::from(&module), &[][..])];
-        forms.extend(for_checker.map(|_| (unoptimised::separate_variables(&module).into(), unoptimised::FLAGS)));
-        let mut translated = in_parallel(&forms, |(module, flags)| self.translate(module, flags));
-        built.bytes = translated.remove(0)?;
-        if let (Some(for_checker), Some(Ok(ptx))) = (for_checker, translated.pop()) {
-            for_checker.get_or_init(|| ptx);
-        }
+        let (ptx, further) = self.translate_forms(&module, product)?;
+        built.bytes = ptx;
+        further_forms.get_or_init(|| further);
         match Interface::of(&String::from_utf8_lossy(&built.bytes)).needed.first() {
             Some(name) if !self.options.is_relocatable => Err(undefined_error(unit.source, name)),
             _ => Ok(built),
         }
-    }
-
-    fn translate(&self, module: &str, further_flags: &[&str]) -> Result<Vec<u8>> {
-        let clang = self.toolchain.clang.command().args(flags::NVPTX_TARGET).args(flags::OPTIMISED_PTX);
-        let clang = clang.args(further_flags).args(flags::link_builtins(&self.toolchain.math_library()?));
-        Ok(clang.args(["-w", "-S", "-x", "ir", "-", "-o", "-"]).stdin(module.as_bytes()).run()?.stdout)
     }
 
     fn host_pass(&self, unit: Unit, mut flags: Vec<OsString>) -> Result<Built> {
