@@ -11,7 +11,7 @@ use warploom_report::channel::Request;
 use warploom_report::check::{Report, Selection, Suppressions};
 
 use crate::host_lines::HostLines;
-use crate::observed::{self, Destination};
+use crate::observed::{self, Destination, Observation};
 use crate::target::Target;
 
 /// The exit status when there are findings.
@@ -51,13 +51,14 @@ pub fn check(Arguments { json, sarif, suppress, kinds, kernels, target }: Argume
     let mut program = observed::prepare(&target, "check", true)?;
     let mut host_lines = HostLines::new(program.image_path());
 
-    let (status, mut sources) = observed::run(&mut program, &Request::Check(selection), |process, record, sources| {
-        report.add(process, record, sources, |stack| host_lines.of(stack));
-    })?;
+    let Observation { status, mut sources, completeness } =
+        observed::run(&mut program, &Request::Check(selection), |process, record, sources| {
+            report.add(process, record, sources, |stack| host_lines.of(stack));
+        })?;
 
     let written = [json.map(|file| file.write(&report.json(status))), sarif.map(|file| file.write(&report.sarif()))];
     crate::tell(&report.text(&mut sources, crate::wants_colour()));
-    written.into_iter().flatten().collect::<Result<()>>()?;
+    written.into_iter().flatten().chain([completeness]).collect::<Result<()>>()?;
     Ok(if report.has_findings() { FINDINGS } else { status }.into())
 }
 

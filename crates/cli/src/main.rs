@@ -7,6 +7,7 @@ mod devices;
 mod environment;
 mod host_lines;
 mod library;
+mod mpi;
 mod nvcc;
 mod observed;
 mod profile;

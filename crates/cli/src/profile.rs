@@ -9,7 +9,7 @@ use clap::value_parser;
 use warploom_report::channel::Request;
 use warploom_report::profile::{Baseline, Options, Report};
 
-use crate::observed::{self, Destination};
+use crate::observed::{self, Destination, Observation};
 use crate::target::Target;
 
 /// The exit status after a regression, unless the program itself has failed.
@@ -57,16 +57,17 @@ pub fn profile(arguments: Arguments) -> Result<ExitCode> {
     let mut program = observed::prepare(&target, "profile", false)?;
     let mut report = Report::new(options.clone(), registers);
 
-    let (status, mut sources) = observed::run(&mut program, &Request::Profile(options), |process, record, sources| {
-        report.add(process, record, sources);
-    })?;
+    let Observation { status, mut sources, completeness } =
+        observed::run(&mut program, &Request::Profile(options), |process, record, sources| {
+            report.add(process, record, sources);
+        })?;
 
     crate::tell(&report.text(&mut sources, crate::wants_colour()));
     let comparison = baseline.map(|baseline| report.compare(&baseline, max_regression));
     comparison.iter().for_each(|comparison| crate::tell(&comparison.text));
     let written =
         [json.map(|file| file.write(&report.json(status))), html.map(|file| file.write(&report.html(&mut sources)))];
-    written.into_iter().flatten().collect::<Result<()>>()?;
+    written.into_iter().flatten().chain([completeness]).collect::<Result<()>>()?;
     let has_regression = comparison.is_some_and(|comparison| comparison.has_regression);
     Ok(if status == 0 && has_regression { REGRESSION } else { status }.into())
 }

@@ -22,9 +22,9 @@ pub struct Toolkit {
 impl Toolkit {
     pub fn around(library: &Path) -> Result<Self> {
         let (store, executable) = (Store::open(), std::env::current_exe().context("find Warploom's own executable")?);
-        // The library holds the headers too, so its path changes with them.
+        // Asking for the headers keeps them in the store. The library holds them too, so its path changes with them.
+        let headers = store.device_folder("cuda")?;
         let root = store.item("toolkit", Key::new("toolkit").with_all([&*executable, library]), |root| {
-            let headers = store.device_folder("cuda")?;
             Self { root: root.to_owned() }.fill(&executable, &headers, library).on_path("write to", root)
         })?;
         Ok(Self { root })

@@ -10,6 +10,7 @@ use warploom_tools::{Tool, Waited};
 use crate::fork::Lock;
 use crate::launch::Watchdog;
 use crate::memory::{Memory, Owned};
+use crate::peers::Peers;
 
 const MOST_STACK_BYTES: u64 = 512 << 10;
 /// A message takes more room here, as text, than on a GPU, so the buffer is larger than the program is told.
@@ -19,6 +20,7 @@ pub struct Context {
     pub settings: Settings,
     pub tool: Option<Arc<dyn Tool>>,
     pub memory: Arc<Memory>,
+    pub peers: Peers,
     pub watchdog: Option<&'static Watchdog>,
     has_fault: AtomicBool,
     may_have_output: AtomicBool,
@@ -55,9 +57,10 @@ pub struct Host {
 }
 
 impl Context {
-    pub fn new(settings: Settings, tool: Option<Arc<dyn Tool>>, device_bytes: u64, host_bytes: u64) -> Self {
+    pub fn new(settings: Settings, tool: Option<Arc<dyn Tool>>, peers: Peers) -> Self {
         Self {
-            memory: Arc::new(Memory::new(tool.clone(), device_bytes, host_bytes)),
+            memory: peers.own_memory(),
+            peers,
             tool,
             watchdog: settings.timeout.map(Watchdog::new),
             settings,

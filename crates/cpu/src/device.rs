@@ -32,6 +32,9 @@ pub const LIMITS: LaunchLimits = LaunchLimits {
 /// Kernels' clocks count nanoseconds.
 const CLOCK_KHZ: u32 = 1_000_000;
 
+/// The UUID of the first device. The others follow.
+const FIRST_UUID: u128 = u128::from_be_bytes(*b"warploom-cpu\0\0\0\0");
+
 /// What a device's streams need of it.
 pub struct Cores {
     pub device: u64,
@@ -54,7 +57,7 @@ impl CpuDevice {
         let info = DeviceInfo {
             kind: DeviceKind::Cpu,
             name: arch::processor_name(),
-            uuid: (u128::from_be_bytes(*b"warploom-cpu\0\0\0\0") + u128::from(device)).to_be_bytes(),
+            uuid: (FIRST_UUID + u128::from(context.peers.ordinal)).to_be_bytes(),
             capability: context.settings.capability,
             compute_units: threads,
             clock_khz: CLOCK_KHZ,
@@ -117,6 +120,13 @@ impl Device for CpuDevice {
 
     fn memory_usage(&self) -> Result<MemoryUsage> {
         Ok(self.context().memory.usage())
+    }
+
+    fn set_peer_access(&self, peer: &dyn Device, is_allowed: bool) -> Result<()> {
+        let (peers, ordinal) = (&self.context().peers, u128::from_be_bytes(peer.info().uuid).wrapping_sub(FIRST_UUID));
+        let ordinal = u32::try_from(ordinal).ok().filter(|&ordinal| ordinal < peers.count());
+        let refusal = || Error::Unsupported(format!("access from the CPU to the memory of {}", peer.info().name));
+        ordinal.map(|ordinal| peers.set_access(ordinal, is_allowed)).ok_or_else(refusal)
     }
 
     fn load_module(&self, source: ModuleSource) -> Result<Arc<dyn Module>> {

@@ -1,7 +1,7 @@
 //! A kernel, with what is known about it before it runs and what has been prepared for its launches.
 
 use std::any::Any;
-use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64, Ordering};
 use std::sync::{Arc, OnceLock};
 
 use warploom_interp::Program;
@@ -13,8 +13,8 @@ use crate::code::{Dump, Versions};
 use crate::device::LIMITS;
 use crate::launch::History;
 use crate::machine;
-use crate::memory::Memory;
 use crate::module::Image;
+use crate::peers::Peers;
 
 /// A CPU has no such count. This one lets occupancy calculations allow every block size.
 const REGISTERS: u32 = 32;
@@ -29,6 +29,8 @@ pub struct CpuKernel {
     pub history: History,
     /// What a tool has made of the kernel.
     pub prepared: OnceLock<Box<dyn Any + Send + Sync>>,
+    /// How many have had a [`Guard`](crate::peers::Guard).
+    pub guarded_launches: AtomicU64,
     info: KernelInfo,
     refusal: Option<Error>,
     program: OnceLock<Program>,
@@ -65,6 +67,7 @@ impl CpuKernel {
             refusal,
             program: OnceLock::new(),
             prepared: OnceLock::new(),
+            guarded_launches: AtomicU64::new(0),
             dynamic_shared_limit: LIMITS.shared_bytes_per_block.saturating_sub(info.static_shared_bytes).into(),
             has_warned_of_host_pointer: AtomicBool::new(false),
             info,
@@ -85,14 +88,14 @@ impl CpuKernel {
     }
 
     /// Host memory is valid here, so the commonest mistake of beginners would otherwise go unnoticed.
-    pub fn warn_of_host_pointers(&self, parameters: &[u8], memory: &Memory) {
+    pub fn warn_of_host_pointers(&self, parameters: &[u8], peers: &Peers) {
         if self.has_warned_of_host_pointer.load(Ordering::Relaxed) {
             return;
         }
         let is_host_pointer = |parameter: &ir::KernelParam| {
             let bytes = parameters[parameter.offset as usize..].first_chunk().filter(|_| parameter.is_pointer);
             let address = bytes.map_or(0, |&bytes| u64::from_le_bytes(bytes));
-            address != 0 && !memory.is_reachable(address) && machine::is_mapped(address)
+            address != 0 && !peers.is_reachable(address) && machine::is_mapped(address)
         };
         if let Some(index) = self.definition.params.iter().position(is_host_pointer)
             && !self.has_warned_of_host_pointer.swap(true, Ordering::Relaxed)

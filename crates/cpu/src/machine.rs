@@ -3,10 +3,6 @@
 use std::fs;
 use std::path::Path;
 
-pub fn cores() -> u32 {
-    std::thread::available_parallelism().map_or(1, |cores| cores.get() as u32)
-}
-
 /// The machine's memory, or the container's limit if that is lower.
 pub fn memory_bytes() -> u64 {
     let physical = configured(libc::_SC_PHYS_PAGES) * page_bytes();

@@ -10,6 +10,7 @@ use warploom_tools::{StreamName, StreamRole, Waited, Watch};
 use crate::device::{Cores, LIMITS};
 use crate::executor::{Backlog, Demand, Role, Scope, StreamId, Task, Team};
 use crate::kernel::CpuKernel;
+use crate::peers::Guard;
 use crate::{launch, transfer};
 
 /// OpenCL limits only the number of threads in a block, and not the shape of blocks or grids.
@@ -51,7 +52,7 @@ impl CpuStream {
                 let kernel = kernel_of(launch)?;
                 kernel.check_supported()?;
                 if !self.is_isolated && !self.cores.context.memory.is_checked() {
-                    kernel.warn_of_host_pointers(&launch.parameters, &self.cores.context.memory);
+                    kernel.warn_of_host_pointers(&launch.parameters, &self.cores.context.peers);
                 }
                 Demand::Computes
             }
@@ -65,12 +66,27 @@ impl CpuStream {
             Command::Marker | Command::Barrier => Demand::Instant,
         })
     }
+
+    /// The tool's, or else a guard if the command needs one.
+    fn watch(&self, submission: &Submission) -> Option<Box<dyn Watch>> {
+        let context = &self.cores.context;
+        let mut watch = context.tool.clone().map(|tool| tool.submitted(self.name(), submission));
+        if let Command::Launch(launch) = &submission.command
+            && let Some(boundary) = context.peers.boundary().filter(|_| !self.is_isolated)
+        {
+            match &mut watch {
+                Some(watch) => watch.confine(boundary),
+                None => watch = Some(Box::new(Guard::if_needed(launch, &boundary)?)),
+            }
+        }
+        watch
+    }
 }
 
 impl Stream for CpuStream {
     unsafe fn submit(&self, submission: Submission) -> Result<()> {
         let demand = self.admit(&submission.command)?;
-        let watch = self.cores.context.tool.clone().map(|tool| tool.submitted(self.name(), &submission));
+        let watch = self.watch(&submission);
         let Submission { command, after, event, keep_alive, .. } = submission;
         let (cores, is_isolated) = (self.cores.clone(), self.is_isolated);
         let run = Box::new(move |team: &Team| {

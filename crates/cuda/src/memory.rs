@@ -53,6 +53,14 @@ impl Released {
 
     /// Frees the memory once nothing can be using it.
     pub fn free_when_idle(self) -> Result {
+        let Self { context: owner, address } = self;
+        let is_private = owner.device.allocation_at(address).is_some_and(|found| found.kind == MemoryKind::Device);
+        for other in Context::all()?.iter().filter(|other| other.ordinal != owner.ordinal) {
+            if !is_private || other.state.lock().enabled_peers.contains(&owner.ordinal) {
+                // That device's fault is for its own calls to report.
+                let _ = other.device.synchronize();
+            }
+        }
         Ok(self.context.device.synchronize()?)
     }
 }

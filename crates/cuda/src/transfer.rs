@@ -105,6 +105,9 @@ pub unsafe fn copy(copy: Copy3d, direction: Direction, timing: Timing) -> Result
         Destination::Capture(stream) => return Branch::extend(&stream, copy_operation(copy, direction)?),
     };
     let Some(places) = places(copy, direction)? else { return Ok(()) };
+    if timing == Timing::Now {
+        await_other_owners(&stream, [copy.from, copy.to])?;
+    }
     let is_small = copy.from.span(copy.extent).is_some_and(|span| span <= MOST_STAGED_BYTES);
     let (submission, wait) = match (timing, places) {
         (Timing::Now, _) => (Command::Copy(copy).into(), places.iter().any(|place| place.owner().is_none())),
@@ -114,6 +117,22 @@ pub unsafe fn copy(copy: Copy3d, direction: Direction, timing: Timing) -> Result
     };
     // SAFETY: pageable memory is staged or waited for; the rest lies in allocations, whose freeing waits for streams.
     unsafe { run(&stream, submission, places.into_iter().find_map(Place::owner), wait) }
+}
+
+/// A copy that names no stream follows the default stream of each device whose memory it uses.
+fn await_other_owners(stream: &CudaStream, ends: [Pitched; 2]) -> Result {
+    if Context::all()?.len() == 1 {
+        return Ok(());
+    }
+    for end in ends {
+        if let Some((owner, allocation)) = locate(end.address)?
+            && owner.ordinal != stream.context.ordinal
+            && matches!(allocation.kind, MemoryKind::Device | MemoryKind::Variable)
+        {
+            owner.device.default_stream().record()?.wait()?;
+        }
+    }
+    Ok(())
 }
 
 /// Of the source and of the destination, unless the copy is empty.

@@ -3,7 +3,18 @@
 use std::sync::Arc;
 
 use warploom_report::channel::{Channel, Request};
+use warploom_runtime::rank::Rank;
 use warploom_tools::{Checker, Profiler, Tool, check_process, finish_process, finish_profile};
+
+/// A rank shows up in the channel even if it never uses a device, so that the command can name those that it misses.
+#[used]
+#[unsafe(link_section = ".init_array")]
+static ON_LOAD: extern "C" fn() = {
+    extern "C" fn join() {
+        _ = std::panic::catch_unwind(|| Rank::of_this_process().and_then(|_| Channel::get()));
+    }
+    join
+};
 
 /// Runs after the exit handlers and destructors of the program, which may still free memory.
 #[used]

@@ -2,16 +2,19 @@
 //!
 //! The command makes a folder with its [`Request`] and an empty log, and names the folder in a variable. Each process
 //! appends one line of JSON for each message, at once. So nothing is lost in a crash, and no process ever waits.
+//! Each rank of an MPI job has a log of its own, since appending from several machines to one file is not safe.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::fs::{self, File, OpenOptions};
-use std::io::{self, BufRead, BufReader, Write};
+use std::io::{self, BufRead, BufReader, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{LazyLock, Mutex, Once, PoisonError};
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
+use warploom_runtime::rank::{self, Rank};
 
+use crate::Ranks;
 use crate::check::Selection;
 use crate::profile::Options;
 use crate::progress::{self, Bar};
@@ -19,7 +22,10 @@ use crate::progress::{self, Bar};
 /// Holds the channel's folder.
 pub const VARIABLE: &str = "WARPLOOM_CHANNEL";
 const REQUEST_FILE: &str = "request";
+/// A rank adds its number and the size of its job, each after a dash.
 const LOG_FILE: &str = "log";
+/// A process that cannot write a message removes this, which takes no room on the disk.
+const INTACT_FILE: &str = "intact";
 /// A link to the command's terminal, if it has one.
 const TERMINAL_FILE: &str = "terminal";
 
@@ -49,6 +55,13 @@ pub struct Program {
     pub folder: String,
 }
 
+/// The sender of a message.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Process {
+    pub rank: Option<u32>,
+    pub id: u32,
+}
+
 /// A process's end.
 pub struct Channel {
     pub request: Request,
@@ -61,15 +74,24 @@ pub struct Channel {
 impl Channel {
     /// `None` unless the process runs under a command that is still listening.
     pub fn get() -> Option<&'static Self> {
-        static CHANNEL: LazyLock<Option<Channel>> =
-            LazyLock::new(|| Channel::open(Path::new(&std::env::var_os(VARIABLE).filter(|path| !path.is_empty())?)));
+        static CHANNEL: LazyLock<Option<Channel>> = LazyLock::new(|| {
+            let folder = rank::variable(VARIABLE).filter(|path| !path.is_empty())?;
+            Channel::open(Path::new(&folder), Rank::of_this_process())
+        });
         CHANNEL.as_ref()
     }
 
-    fn open(folder: &Path) -> Option<Self> {
+    fn open(folder: &Path, rank: Option<Rank>) -> Option<Self> {
         let request = serde_json::from_slice(&fs::read(folder.join(REQUEST_FILE)).ok()?).ok()?;
-        let bar = Bar::new(folder.join(TERMINAL_FILE)).into();
-        Some(Self { request, log: folder.join(LOG_FILE), bar, programs: Mutex::default() })
+        let (log, terminal) = match rank {
+            None => (folder.join(LOG_FILE), folder.join(TERMINAL_FILE)),
+            // The bars of several ranks would overwrite one another, and the link means nothing on another machine.
+            Some(Rank { number, in_job, .. }) => (folder.join(format!("{LOG_FILE}-{number}-{in_job}")), PathBuf::new()),
+        };
+        let channel = Self { request, log, bar: Bar::new(terminal).into(), programs: Mutex::default() };
+        // Even an empty log tells the command that the rank is within its reach.
+        channel.write(Ok(String::new()));
+        Some(channel)
     }
 
     pub fn send(&self, record: &impl Serialize) {
@@ -93,51 +115,95 @@ impl Channel {
         }
     }
 
-    /// One write keeps the lines of several processes apart. No file stays open, since a program may close any.
     fn append(&self, message: &Message<impl Serialize>) {
+        // The first line break ends what a killed process may have left unfinished.
+        self.write(serde_json::to_string(&(std::process::id(), message)).map(|line| format!("\n{line}\n")));
+    }
+
+    /// One write keeps the lines of several processes apart. No file stays open, since a program may close any.
+    fn write(&self, text: serde_json::Result<String>) {
         static COMPLAINT: Once = Once::new();
-        let write = || {
-            // The first line break ends what a killed process may have left unfinished.
-            let line = format!("\n{}\n", serde_json::to_string(&(std::process::id(), message))?);
-            OpenOptions::new().append(true).open(&self.log)?.write_all(line.as_bytes())
-        };
-        // Without a log, the command has ended and this process has outlived it.
+        let write = || OpenOptions::new().append(true).create(true).open(&self.log)?.write_all(text?.as_bytes());
+        // Without the folder, the command has ended and this process has outlived it.
         if let Some(error) = write().err().filter(|error| error.kind() != io::ErrorKind::NotFound) {
-            let line =
-                format!("warploom: the report will be incomplete: cannot write {}: {error}\n", self.log.display());
-            COMPLAINT.call_once(|| _ = io::stderr().write_all(line.as_bytes()));
+            COMPLAINT.call_once(|| {
+                _ = fs::remove_file(self.log.with_file_name(INTACT_FILE));
+                warploom_runtime::report(format_args!("cannot write {}: {error}", self.log.display()));
+            });
         }
     }
 }
 
 /// The command's end.
 pub struct Receiver {
-    log: BufReader<File>,
-    line: Vec<u8>,
+    folder: PathBuf,
+    /// By name.
+    logs: BTreeMap<String, Log>,
     shows_progress: bool,
+}
+
+struct Log {
+    /// A rank's number, and the size of its job.
+    rank: Option<(u32, u32)>,
+    /// The bytes of the whole lines that have been read.
+    offset: u64,
 }
 
 impl Receiver {
     /// `folder` is empty, and only this user's. Progress goes to this process's stderr.
     pub fn create(folder: &Path, request: &Request, shows_progress: bool) -> io::Result<Self> {
         fs::write(folder.join(REQUEST_FILE), serde_json::to_vec(request)?)?;
+        [LOG_FILE, INTACT_FILE].into_iter().try_for_each(|name| fs::write(folder.join(name), ""))?;
         if shows_progress {
             std::os::unix::fs::symlink(format!("/proc/{}/fd/2", std::process::id()), folder.join(TERMINAL_FILE))?;
         }
-        Ok(Self { log: BufReader::new(File::create_new(folder.join(LOG_FILE))?), line: Vec::new(), shows_progress })
+        Ok(Self { folder: folder.into(), logs: BTreeMap::new(), shows_progress })
     }
 
-    /// The next message that has arrived, and the process that sent it.
-    pub fn receive<R: DeserializeOwned>(&mut self) -> io::Result<Option<(u32, Message<R>)>> {
-        loop {
-            self.log.read_until(b'\n', &mut self.line)?;
-            if !self.line.ends_with(b"\n") {
-                return Ok(None);
-            }
-            if let Ok(message) = serde_json::from_slice(&std::mem::take(&mut self.line)) {
-                return Ok(Some(message));
+    /// Gives `take` each message that has arrived since the last call.
+    pub fn receive<R: DeserializeOwned>(&mut self, mut take: impl FnMut(Process, Message<R>)) -> io::Result<()> {
+        for entry in fs::read_dir(&self.folder)? {
+            if let Some(name) = entry?.file_name().into_string().ok().filter(|name| name.starts_with(LOG_FILE)) {
+                self.logs.entry(name).or_insert_with_key(|name| Log::named(name));
             }
         }
+        self.logs.iter_mut().try_for_each(|(name, log)| log.read(&self.folder.join(name), &mut take))
+    }
+
+    /// The ranks that have not found the channel, though others of their job have.
+    pub fn absent_ranks(&self) -> Ranks {
+        let (mut present, mut largest_job) = (Ranks::default(), 0);
+        for (number, in_job) in self.logs.values().filter_map(|log| log.rank) {
+            present.add(Some(number));
+            largest_job = in_job.max(largest_job);
+        }
+        present.others(largest_job)
+    }
+
+    /// Whether every process could write all its messages.
+    pub fn is_intact(&self) -> bool {
+        self.folder.join(INTACT_FILE).exists()
+    }
+}
+
+impl Log {
+    fn named(name: &str) -> Self {
+        let mut numbers = name.split('-').filter_map(|part| part.parse().ok());
+        Self { rank: numbers.next().zip(numbers.next()), offset: 0 }
+    }
+
+    /// Opens the file anew, which is when a network's file system shows what other machines have written.
+    fn read<R: DeserializeOwned>(&mut self, path: &Path, take: &mut impl FnMut(Process, Message<R>)) -> io::Result<()> {
+        let (mut file, mut line) = (BufReader::new(File::open(path)?), Vec::new());
+        file.seek(SeekFrom::Start(self.offset))?;
+        while file.read_until(b'\n', &mut line)? > 0 && line.ends_with(b"\n") {
+            self.offset += line.len() as u64;
+            if let Ok((id, message)) = serde_json::from_slice(&line) {
+                take(Process { rank: self.rank.map(|(number, _)| number), id }, message);
+            }
+            line.clear();
+        }
+        Ok(())
     }
 }
 
@@ -157,12 +223,14 @@ mod tests {
     fn ends() -> (tempfile::TempDir, Channel, Receiver) {
         let folder = tempfile::tempdir().unwrap();
         let receiver = Receiver::create(folder.path(), &Request::Check(Selection::default()), false).unwrap();
-        let channel = Channel::open(folder.path()).unwrap();
+        let channel = Channel::open(folder.path(), None).unwrap();
         (folder, channel, receiver)
     }
 
     fn arrived(receiver: &mut Receiver) -> Vec<Message<String>> {
-        std::iter::from_fn(|| receiver.receive().unwrap()).map(|(_, message)| message).collect()
+        let mut messages = Vec::new();
+        receiver.receive(|_, message| messages.push(message)).unwrap();
+        messages
     }
 
     #[test]
@@ -184,6 +252,16 @@ mod tests {
             (0..4).for_each(|_| _ = scope.spawn(|| (0..25).for_each(|_| channel.send(&record))))
         });
         assert_eq!(arrived(&mut receiver).len(), 100);
+    }
+
+    #[test]
+    fn ranks_are_told_apart_and_absent_ones_are_known() {
+        let (folder, _, mut receiver) = ends();
+        let join = |number| Channel::open(folder.path(), Some(Rank { number, in_job: 5, on_machine: 1, variable: "" }));
+        let (_silent, mut senders) = (join(0), Vec::new());
+        join(3).unwrap().send(&"news");
+        receiver.receive::<String>(|process, _| senders.push(process.rank)).unwrap();
+        assert_eq!((senders, receiver.absent_ranks().to_string()), (vec![Some(3)], "ranks 1-2, 4".into()));
     }
 
     #[test]

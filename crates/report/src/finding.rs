@@ -32,7 +32,7 @@ kinds! {
     OutOfBounds "out-of-bounds" "An access lies outside the allocation or array that its pointer comes from.",
     Misaligned "misaligned" "An access is off the alignment of its type.",
     UseAfterFree "use-after-free" "An access goes through a pointer to freed memory.",
-    HostPointer "host-pointer" "A kernel touches ordinary host memory, or the host touches device memory.",
+    HostPointer "host-pointer" "A kernel touches ordinary host memory or another device's, or the host touches device memory.",
     ReadOnlyWrite "read-only-write" "A kernel writes a read-only buffer.",
     BarrierDivergence "barrier-divergence" "The threads of a block do not all reach the same barrier.",
     Race "race" "Two unordered accesses touch one byte, and at least one writes.",

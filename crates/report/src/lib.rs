@@ -9,10 +9,13 @@ mod finding;
 mod pattern;
 pub mod profile;
 mod progress;
+mod ranks;
 mod sources;
 
+pub use channel::Process;
 pub use finding::{Finding, Kind, Label, Place};
 pub use pattern::names_kernel;
+pub use ranks::Ranks;
 pub use sources::Sources;
 
 /// Such as "1 finding" and "2 findings".

@@ -5,7 +5,7 @@ use std::fs;
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
-use crate::channel::Program;
+use crate::channel::{Process, Program};
 
 /// How many folders deep, and through how many entries, the file that a source string came from is sought.
 const SEARCH_DEPTH: usize = 3;
@@ -18,7 +18,7 @@ pub struct Sources {
     /// Files in it get relative names.
     folder: PathBuf,
     /// By process and kernel.
-    programs: HashMap<(u32, String), Program>,
+    programs: HashMap<(Process, String), Program>,
     /// The name of each source string, by its text.
     string_names: HashMap<String, String>,
     /// By name.
@@ -30,12 +30,12 @@ impl Sources {
         Self { folder, ..Self::default() }
     }
 
-    pub fn add_program(&mut self, process: u32, program: Program) {
+    pub fn add_program(&mut self, process: Process, program: Program) {
         self.programs.insert((process, program.kernel.clone()), program);
     }
 
     /// The report's name for what the line table of a kernel calls `file`.
-    pub fn name_in_kernel(&mut self, process: u32, kernel: &str, file: &str) -> String {
+    pub fn name_in_kernel(&mut self, process: Process, kernel: &str, file: &str) -> String {
         let Some(program) = self.programs.get(&(process, kernel.to_owned())) else { return self.name(file) };
         if Path::new(file).strip_prefix(".").unwrap_or(Path::new(file)) != Path::new(&program.file) {
             return self.name(Path::new(&program.folder).join(file));
@@ -121,9 +121,11 @@ mod tests {
         let mut sources = Sources::new(folder.path().into());
         let names = ["one", "on disk", "two", "one"].map(|text| {
             let folder = folder.path().to_string_lossy().into();
-            sources
-                .add_program(7, Program { kernel: "k".into(), file: "program.cl".into(), text: text.into(), folder });
-            sources.name_in_kernel(7, "k", "./program.cl")
+            sources.add_program(
+                Process::default(),
+                Program { kernel: "k".into(), file: "program.cl".into(), text: text.into(), folder },
+            );
+            sources.name_in_kernel(Process::default(), "k", "./program.cl")
         });
         assert_eq!(names, ["program.cl", "kernels/sum.cl", "program-2.cl", "program.cl"]);
         assert_eq!(sources.text("program-2.cl").as_deref(), Some("two"));

@@ -15,6 +15,7 @@ mod memory;
 mod module;
 pub mod occupancy;
 mod out_of_order;
+pub mod rank;
 pub mod settings;
 mod signal;
 mod stream;

@@ -57,7 +57,7 @@ impl Default for Settings {
 
 impl Settings {
     pub fn from_environment() -> Result<Self> {
-        Self::from_variables(|name| std::env::var_os(name))
+        Self::from_variables(crate::rank::variable)
     }
 
     /// An empty variable counts as unset.

@@ -2,16 +2,18 @@
 //!
 //! An entry is a file that holds a checksum of its key and value, then the value. Entries are spread over sixteen
 //! folders, and a write trims only its own folder, so that the bound costs little and needs no lock.
+//! Entries hold code, so one that another user could have written is a miss too.
 
 use std::ffi::OsStr;
 use std::fs::{self, File};
 use std::io::{self, Read};
 use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::OpenOptionsExt;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
 use crate::stamp::Stamp;
-use crate::{Key, folders};
+use crate::{Claim, Key, folders, rivals};
 
 /// Sixteen folders of this size make 1 GiB.
 const FOLDER_BYTES: u64 = 64 << 20;
@@ -27,9 +29,10 @@ pub struct Cache {
 }
 
 impl Cache {
-    /// The user's cache, under `XDG_CACHE_HOME`.
+    /// The user's cache, under `XDG_CACHE_HOME` or else the temporary directory.
     pub fn open() -> Self {
-        Self { root: folders::xdg("XDG_CACHE_HOME", ".cache"), folder_bytes: FOLDER_BYTES }
+        let temporary = || Some(folders::private_temporary().ok()?.join("cache"));
+        Self { root: folders::xdg("XDG_CACHE_HOME", ".cache").or_else(temporary), folder_bytes: FOLDER_BYTES }
     }
 
     pub fn at(root: impl Into<PathBuf>) -> Self {
@@ -38,7 +41,9 @@ impl Cache {
 
     pub fn get(&self, key: Key) -> Option<Vec<u8>> {
         let (folder, name) = self.place(key)?;
-        let mut file = File::open(folder.join(name)).ok()?;
+        let flags = libc::O_NOFOLLOW | libc::O_NONBLOCK;
+        let mut file = File::options().read(true).custom_flags(flags).open(folder.join(name)).ok()?;
+        file.metadata().ok().filter(|found| found.is_file() && folders::is_trusted(found))?;
         let (mut checksum, mut value) = ([0; blake3::OUT_LEN], Vec::new());
         file.read_exact(&mut checksum).ok()?;
         file.read_to_end(&mut value).ok()?;
@@ -53,19 +58,25 @@ impl Cache {
         }
     }
 
-    /// The stored value, or else that of `make`, which is then stored. Errors are not stored.
-    pub fn get_or_make<E>(&self, key: Key, make: impl FnOnce() -> Result<Vec<u8>, E>) -> Result<Vec<u8>, E> {
-        self.get(key).map_or_else(|| make().inspect(|value| self.put(key, value)), Ok)
+    /// What `find` gives, if need be after another process has stored it under `key`. Otherwise the caller is to make
+    /// it, and to keep the claim until it is stored.
+    pub fn find_or_claim<T>(&self, key: Key, find: impl Fn() -> Option<T>) -> Result<T, Claim> {
+        find().map(Ok).unwrap_or_else(|| {
+            let place = self.place(key).filter(|(folder, _)| folders::create(folder).is_ok());
+            let claim = place.map(|(folder, name)| Claim::take_or_wait(folder.join(name + ".lock")));
+            find().ok_or(claim.unwrap_or_default())
+        })
     }
 
-    /// A value stored by [`Self::put_derived`], unless one of its files has changed since.
+    /// A value stored by [`Self::put_derived`], unless one of its files has changed or got a rival since.
     pub fn get_derived(&self, key: Key) -> Option<Vec<u8>> {
         let list = self.get(key)?;
         let files = list.split(|&byte| byte == 0).filter(|name| !name.is_empty());
         self.get(with_stamps(key, files.map(|name| Path::new(OsStr::from_bytes(name))), None)?)
     }
 
-    /// Stores a value that was made from `files` by work that began at `started`.
+    /// Stores a value that was made from `files` by work that began at `started`. A path that ends with a slash
+    /// is a folder that was searched for them.
     /// It is dropped if one of them changed meanwhile, since the value may then come from either version.
     pub fn put_derived(&self, key: Key, value: &[u8], files: &[PathBuf], started: SystemTime) {
         if let Some(exact) = with_stamps(key, files.iter().map(PathBuf::as_path), Some(started)) {
@@ -77,18 +88,21 @@ impl Cache {
 
     fn place(&self, key: Key) -> Option<(PathBuf, String)> {
         let name = key.to_string();
-        Some((self.root.as_ref()?.join(&name[..1]), name))
+        let folder = self.root.as_ref()?.join(&name[..1]);
+        (!folder.metadata().is_ok_and(|found| !folders::is_trusted(&found))).then_some((folder, name))
     }
 }
 
-fn with_stamps<'a>(key: Key, mut files: impl Iterator<Item = &'a Path>, before: Option<SystemTime>) -> Option<Key> {
-    files.try_fold(key.with("derived"), |key, file| {
+fn with_stamps<'a>(key: Key, sources: impl Iterator<Item = &'a Path>, before: Option<SystemTime>) -> Option<Key> {
+    let (searched, files): (Vec<_>, Vec<_>) = sources.partition(|path| path.as_os_str().as_bytes().ends_with(b"/"));
+    let rivals = rivals::find(&files, searched);
+    files.into_iter().chain(rivals.iter().map(PathBuf::as_path)).try_fold(key.with("derived"), |key, file| {
         let stamp = Stamp::of(file).ok()?;
         before.is_none_or(|limit| stamp.changed <= limit).then(|| key.with(stamp.key))
     })
 }
 
-fn note_use(entry: &File) -> io::Result<()> {
+pub(crate) fn note_use(entry: &File) -> io::Result<()> {
     if entry.metadata()?.modified()?.elapsed().is_ok_and(|age| age > USE_RESOLUTION) {
         entry.set_modified(SystemTime::now())?;
     }
@@ -156,9 +170,52 @@ mod tests {
     }
 
     #[test]
-    fn an_unwritable_cache_still_gives_the_value() {
+    fn an_unwritable_cache_is_a_miss() {
         let file = tempfile::NamedTempFile::new().unwrap();
-        assert_eq!(Cache::at(file.path()).get_or_make(key(0), || Ok::<_, ()>(vec![7])), Ok(vec![7]));
+        let cache = Cache::at(file.path());
+        cache.put(key(0), b"value");
+        assert!(cache.find_or_claim(key(0), || cache.get(key(0))).is_err());
+    }
+
+    #[test]
+    fn what_others_can_write_is_a_miss() {
+        let root = tempfile::tempdir().unwrap();
+        let cache = Cache::at(root.path());
+        cache.put(key(0), b"value");
+        for path in entry_path(&cache, key(0)).ancestors().take(2) {
+            for (mode, is_found) in [(0o757, false), (0o755, true)] {
+                fs::set_permissions(path, std::os::unix::fs::PermissionsExt::from_mode(mode)).unwrap();
+                assert_eq!(cache.get(key(0)).is_some(), is_found);
+            }
+        }
+    }
+
+    #[test]
+    fn one_of_many_makes_a_value() {
+        let root = tempfile::tempdir().unwrap();
+        let cache = Cache::at(root.path());
+        let obtain = || cache.find_or_claim(key(0), || cache.get(key(0))).map_err(|_claim| cache.put(key(0), b"value"));
+        let outcomes = std::thread::scope(|scope| [(); 32].map(|()| scope.spawn(obtain)).map(|it| it.join().unwrap()));
+        assert_eq!(outcomes.iter().filter(|outcome| outcome.is_err()).count(), 1);
+    }
+
+    #[test]
+    fn only_a_namesake_in_a_searched_folder_is_a_rival() {
+        let root = tempfile::tempdir().unwrap();
+        let write = |name: &str| {
+            let path = root.path().join(name);
+            fs::create_dir_all(path.parent().unwrap()).and_then(|()| fs::write(&path, "")).unwrap();
+            path
+        };
+        let cache = Cache::at(root.path().join("cache"));
+        let sources = [write("src/a.cu"), write("late/sub/x.h"), write("late/libf.a"), root.path().join("early/")];
+        let innocent = ["src/a.out", "early/y.h", "other/x.h"].map(|name| (name, true));
+        let rivals = ["src/sub/x.h", "early/sub/x.h", "late/libf.so"].map(|name| (name, false));
+        for (name, stays) in innocent.into_iter().chain(rivals) {
+            cache.put_derived(key(0), b"value", &sources, SystemTime::now());
+            write(name);
+            assert_eq!(cache.get_derived(key(0)).is_some(), stays, "{name}");
+        }
     }
 
     #[test]

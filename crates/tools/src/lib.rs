@@ -9,4 +9,4 @@ mod tool;
 pub use check::{Checker, Sink};
 pub use host::{check_process, finish_process};
 pub use profile::{Profiler, finish_profile};
-pub use tool::{Code, Engine, Run, Share, StreamName, StreamRole, Tool, Waited, Watch};
+pub use tool::{Boundary, Code, Engine, Run, Share, StreamName, StreamRole, Tool, Trespass, Waited, Watch};

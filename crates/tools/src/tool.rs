@@ -58,6 +58,9 @@ pub trait Tool: Send + Sync {
 
 /// Follows one command, and is dropped when that has ended or been skipped.
 pub trait Watch: Send {
+    /// Comes first for a launch that must keep out of other devices' memory.
+    fn confine(&mut self, _boundary: Boundary) {}
+
     /// The command runs next.
     fn start(&mut self, command: &Command);
 
@@ -68,6 +71,17 @@ pub trait Watch: Send {
 
     /// Follows `start`. Runs the launch on the engine, or gives `None` to have it run unobserved.
     fn launch(&mut self, code: Code, launch: &Launch, engine: &Engine) -> Option<Result<()>>;
+}
+
+/// Tells whether an address lies in memory that a launch has no access to.
+pub type Boundary = Box<dyn Fn(Address) -> Option<Trespass> + Send + Sync>;
+
+/// A kernel on `device` would use an allocation of `owner`.
+#[derive(Clone, Copy, Debug)]
+pub struct Trespass {
+    pub device: u32,
+    pub owner: u32,
+    pub allocation: Allocation,
 }
 
 /// A kernel, as its device has loaded it.

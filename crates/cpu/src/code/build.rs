@@ -24,6 +24,7 @@ pub fn from_cache(kernel: &CpuKernel, options: Options) -> Option<Outcome> {
     load(serde_json::from_slice(header).ok()?, object).ok()
 }
 
+/// Takes cached code unless there is a `dump` to fill.
 /// Any failure leaves the kernel to the interpreter. The user hears of those that are not the kernel's own.
 pub fn compile(kernel: &CpuKernel, options: Options, dump: Option<&Dump>) -> Outcome {
     static NO_CLANG: Once = Once::new();
@@ -31,6 +32,12 @@ pub fn compile(kernel: &CpuKernel, options: Options, dump: Option<&Dump>) -> Out
         NO_CLANG.call_once(|| report(format_args!("kernels run in the interpreter, which is slow: {error}")));
         "there is no usable clang"
     })?;
+    // The ranks of a job all come here at once.
+    let find = || dump.is_none().then(|| from_cache(kernel, options))?;
+    let _claim = match toolchain.cache.find_or_claim(key(toolchain, kernel, options), find) {
+        Ok(outcome) => return outcome,
+        Err(claim) => claim,
+    };
     build(toolchain, kernel, options, dump).unwrap_or_else(|error| {
         let cause = error.lines().next().unwrap_or_default();
         report(format_args!("cannot compile kernel `{}`, so it runs in the interpreter: {cause}", kernel.name));

@@ -88,9 +88,7 @@ impl Version {
     /// Compiles if need be. With `explain`, it tells the user of the result once.
     pub fn obtain(&self, kernel: &CpuKernel, explain: bool) -> &Outcome {
         self.settle(kernel, || {
-            let dump = kernel.versions.dump.as_ref();
-            let cached = if dump.is_some() { None } else { build::from_cache(kernel, self.options) };
-            let outcome = cached.unwrap_or_else(|| build::compile(kernel, self.options, dump));
+            let outcome = build::compile(kernel, self.options, kernel.versions.dump.as_ref());
             if explain {
                 report(explanation(kernel, self.options, &outcome));
             }

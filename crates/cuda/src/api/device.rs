@@ -121,6 +121,8 @@ pub fn reset(context: &Context) -> Result {
     forget_captures(context, |_| true);
     registry::unload_all(context);
     GraphMemory::forget_all(context);
+    // After a fault, a GPU refuses even this.
+    let _ = super::peer::forget_peers(context);
     *context.state.lock() = State::default();
     Ok(context.device.reset()?)
 }

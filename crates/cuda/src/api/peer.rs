@@ -7,9 +7,26 @@ const ACCESS_SUPPORTED: u32 = 2;
 const NATIVE_ATOMICS_SUPPORTED: u32 = 3;
 const ARRAY_ACCESS_SUPPORTED: u32 = 4;
 
-/// Devices that work in the host's memory reach each other's.
 fn can_access(context: &Context, peer: &Context) -> bool {
-    context.ordinal != peer.ordinal && [context, peer].iter().all(|side| side.device.info().shares_host_memory)
+    context.ordinal != peer.ordinal && context.device.can_access(&*peer.device)
+}
+
+/// Gives whether anything has changed.
+fn set_access(context: &Context, peer: &Context, is_allowed: bool) -> Result<bool> {
+    let enabled = &mut context.state.lock().enabled_peers;
+    if enabled.contains(&peer.ordinal) == is_allowed {
+        return Ok(false);
+    }
+    context.device.set_peer_access(&*peer.device, is_allowed)?;
+    Ok(if is_allowed { enabled.insert(peer.ordinal) } else { enabled.remove(&peer.ordinal) })
+}
+
+/// A reset ends the access from a device and to it.
+pub fn forget_peers(context: &Context) -> Result {
+    for peer in Context::all()? {
+        set_access(context, peer, false).and(set_access(peer, context, false))?;
+    }
+    Ok(())
 }
 
 #[apply(entry)]
@@ -30,16 +47,21 @@ fn cudaDeviceGetP2PAttribute(value: Out<i32>, attribute: u32, device: i32, peer:
 
 #[apply(entry)]
 pub fn cudaDeviceEnablePeerAccess(peer: i32, flags: u32) -> Result {
-    let context = Context::current()?;
+    let (context, peer) = (Context::current()?, Context::numbered(peer)?);
     require(flags == 0)?;
-    if !can_access(context, Context::numbered(peer)?) {
+    if !can_access(context, peer) {
         return Err(cudaErrorPeerAccessUnsupported);
     }
-    context.state.lock().enabled_peers.insert(peer).then_some(()).ok_or(cudaErrorPeerAccessAlreadyEnabled)
+    if set_access(context, peer, true)? {
+        return Ok(());
+    }
+    // There is no other way to ask, so programs enable it wherever they need it.
+    warploom_runtime::calls::answer_no();
+    Err(cudaErrorPeerAccessAlreadyEnabled)
 }
 
 #[apply(entry)]
 pub fn cudaDeviceDisablePeerAccess(peer: i32) -> Result {
-    Context::numbered(peer)?;
-    Context::current()?.state.lock().enabled_peers.remove(&peer).then_some(()).ok_or(cudaErrorPeerAccessNotEnabled)
+    let peer = Context::numbered(peer)?;
+    set_access(Context::current()?, peer, false)?.then_some(()).ok_or(cudaErrorPeerAccessNotEnabled)
 }

@@ -3,13 +3,15 @@
 use serde::Serialize;
 
 use super::{Entry, Report};
-use crate::{Kind, Label};
+use crate::{Kind, Label, Ranks};
 
 #[derive(Serialize)]
 struct Document<'a> {
     version: u32,
     program_exit: u8,
     suppressed: usize,
+    #[serde(skip_serializing_if = "Ranks::is_empty")]
+    ranks: &'a Ranks,
     findings: Vec<Finding<'a>>,
 }
 
@@ -22,6 +24,8 @@ struct Finding<'a> {
     other_file: Option<&'a str>,
     other_line: Option<u32>,
     count: u64,
+    #[serde(skip_serializing_if = "Ranks::is_empty")]
+    ranks: &'a Ranks,
     message: &'a str,
     labels: Vec<Line<'a>>,
     notes: &'a [String],
@@ -38,7 +42,8 @@ struct Line<'a> {
 impl Report {
     pub fn json(&self, program_exit: u8) -> String {
         let findings = self.entries.values().map(finding).collect();
-        let document = Document { version: 1, program_exit, suppressed: self.suppressed.len(), findings };
+        let document =
+            Document { version: 1, program_exit, suppressed: self.suppressed.len(), ranks: &self.ranks, findings };
         serde_json::to_string_pretty(&document).expect("the document has only strings for keys") + "\n"
     }
 }
@@ -54,6 +59,7 @@ fn finding(entry: &Entry) -> Finding<'_> {
         other_file: other.and_then(|other| other.file),
         other_line: other.and_then(|other| other.line),
         count: found.count,
+        ranks: &entry.ranks,
         message: &found.message,
         labels: [at].into_iter().chain(entry.further_labels().map(line)).collect(),
         notes: &found.notes,

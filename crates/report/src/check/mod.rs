@@ -13,13 +13,14 @@ use std::collections::{BTreeMap, BTreeSet};
 pub use record::{Frame, Occurrence, Record, Selection, Stack};
 pub use suppress::{BadSuppression, Suppressions};
 
-use crate::{Finding, Kind, Label, Place, Sources};
+use crate::{Finding, Kind, Label, Place, Process, Ranks, Sources};
 
 /// A finding with its places as the report names them.
 #[derive(Debug)]
 struct Entry {
     finding: Finding,
     history: Vec<Label>,
+    ranks: Ranks,
 }
 
 impl Entry {
@@ -58,6 +59,8 @@ pub struct Report {
     suppressed: BTreeSet<Cause>,
     /// All that were launched, selected or not.
     kernels: BTreeSet<String>,
+    /// Those that have launched one.
+    ranks: Ranks,
 }
 
 impl Report {
@@ -72,13 +75,16 @@ impl Report {
     /// `lines_of` gives the user's own lines in a stack, innermost first.
     pub fn add(
         &mut self,
-        process: u32,
+        process: Process,
         record: Record,
         sources: &mut Sources,
         lines_of: impl FnMut(&Stack) -> Vec<Place>,
     ) {
         match record {
-            Record::Kernel(name) => _ = self.kernels.insert(name),
+            Record::Kernel(name) => {
+                self.kernels.insert(name);
+                self.ranks.add(process.rank);
+            }
             Record::Finding(occurrence) if self.selection.has(&occurrence.finding) => {
                 self.merge(locate(process, *occurrence, sources, lines_of));
             }
@@ -86,12 +92,18 @@ impl Report {
         }
     }
 
-    /// The first occurrence gives the words.
-    fn merge(&mut self, entry: Entry) {
+    /// The first occurrence in the lowest rank gives the words.
+    fn merge(&mut self, mut entry: Entry) {
         let cause = entry.cause();
         if self.suppressions.cover(&entry.finding) {
             self.suppressed.insert(cause);
         } else if let Some(first) = self.entries.get_mut(&cause) {
+            let rank = entry.ranks.lowest();
+            if rank < first.ranks.lowest() {
+                std::mem::swap(&mut first.finding, &mut entry.finding);
+                first.history = entry.history;
+            }
+            first.ranks.add(rank);
             first.finding.count = first.finding.count.saturating_add(entry.finding.count);
         } else {
             self.entries.insert(cause, entry);
@@ -100,7 +112,7 @@ impl Report {
 }
 
 fn locate(
-    process: u32,
+    process: Process,
     Occurrence { mut finding, stack, history }: Occurrence,
     sources: &mut Sources,
     mut lines_of: impl FnMut(&Stack) -> Vec<Place>,
@@ -129,5 +141,7 @@ fn locate(
             [] => {}
         }
     }
-    Entry { finding, history: labels }
+    let mut ranks = Ranks::default();
+    ranks.add(process.rank);
+    Entry { finding, history: labels, ranks }
 }

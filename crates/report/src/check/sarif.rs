@@ -23,7 +23,8 @@ impl Report {
 
 fn result(entry: &Entry) -> Value {
     let finding = &entry.finding;
-    let lines = [&finding.message, &finding.at.text].into_iter().chain(&finding.notes).chain(&finding.help);
+    let message_in_ranks = finding.message.clone() + &entry.ranks.between(" (in ", ")");
+    let lines = [&message_in_ranks, &finding.at.text].into_iter().chain(&finding.notes).chain(&finding.help);
     let text = lines.filter(|line| !line.is_empty()).map(String::as_str).collect::<Vec<_>>().join("\n");
     let mut related: Vec<_> = entry.further_labels().filter_map(location).collect();
     related.iter_mut().zip(1..).for_each(|(location, id)| location["id"] = id.into());
@@ -35,7 +36,7 @@ fn result(entry: &Entry) -> Value {
         "occurrenceCount": finding.count,
         "locations": location(&finding.at).as_slice(),
         "relatedLocations": related,
-        "properties": {"kernel": finding.kernel},
+        "properties": {"kernel": finding.kernel, "ranks": entry.ranks},
     })
 }
 

@@ -48,7 +48,8 @@ impl Report {
             parts.push(format!("{} suppressed", self.suppressed.len()));
         }
         let checked = self.kernels.iter().filter(|name| self.selection.has_kernel(name)).count();
-        format!("warploom check: {}; {} checked\n", parts.join(", "), number(checked, "kernel"))
+        let ranks = self.ranks.between(" in ", "");
+        format!("warploom check: {}; {} checked{ranks}\n", parts.join(", "), number(checked, "kernel"))
     }
 }
 
@@ -65,7 +66,8 @@ fn group<'a>(entry: &'a Entry, texts: &'a Texts) -> Group<'a> {
         (Some(kernel), count) => Some(format!("in kernel `{kernel}`, {count} times")),
         (None, count) => (count > 1).then(|| format!("{count} times")),
     };
-    let notes = unquoted.into_iter().chain(finding.notes.iter().cloned()).chain(tally);
+    let ranks = (!entry.ranks.is_empty()).then(|| format!("in {}", entry.ranks));
+    let notes = unquoted.into_iter().chain(finding.notes.iter().cloned()).chain(tally).chain(ranks);
     Group::with_title(Level::ERROR.primary_title(&finding.message).id(finding.kind.name()))
         .elements(snippets)
         .elements(notes.map(|note| Level::NOTE.message(printable(&note))))

@@ -22,9 +22,9 @@ fn finding(kind: Kind, line: u32, other_line: Option<u32>) -> Finding {
 
 fn report_of(findings: impl IntoIterator<Item = Finding>, sources: &mut Sources) -> Report {
     let mut report = Report::default();
-    for (finding, process) in findings.into_iter().zip(0..) {
+    for (finding, id) in findings.into_iter().zip(0..) {
         let record = Record::Finding(Box::new(Occurrence { finding, stack: None, history: Vec::new() }));
-        report.add(process, record, sources, |_| Vec::new());
+        report.add(Process { rank: None, id }, record, sources, |_| Vec::new());
     }
     report
 }

@@ -4,7 +4,7 @@ use serde::{Serialize, Serializer};
 
 use super::h100::{self, Occupancy};
 use super::{Counters, Coverage, Kernel, Launch, Report, Shape};
-use crate::Place;
+use crate::{Place, Ranks};
 
 pub const VERSION: u32 = 1;
 
@@ -37,6 +37,8 @@ struct Resources {
 #[derive(Serialize)]
 struct LaunchEntry<'a> {
     kernel: &'a str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    rank: Option<u32>,
     #[serde(flatten)]
     resources: Resources,
     sampled_blocks: Option<u64>,
@@ -49,6 +51,8 @@ struct LaunchEntry<'a> {
 pub struct KernelEntry<'a> {
     kernel: &'a str,
     launches: u64,
+    #[serde(skip_serializing_if = "Ranks::is_empty")]
+    ranks: &'a Ranks,
     #[serde(flatten)]
     resources: Resources,
     sampled: bool,
@@ -75,6 +79,9 @@ impl Report {
         append_list(&mut text, "launches", launches.into_iter().map(|launch| self.launch_entry(launch)));
         append_list(&mut text, "kernels", self.ranked_kernels().into_iter().map(|kernel| self.kernel_entry(kernel)));
         append_list(&mut text, "advice", self.advice().into_iter());
+        if let loads @ [_, ..] = &self.loads()[..] {
+            append_list(&mut text, "ranks", loads.iter());
+        }
         text + "}\n"
     }
 
@@ -85,6 +92,7 @@ impl Report {
     fn launch_entry<'a>(&'a self, launch: &'a Launch) -> LaunchEntry<'a> {
         LaunchEntry {
             kernel: &self.kernels[launch.kernel].name,
+            rank: launch.rank,
             resources: self.resources(launch.shape),
             sampled_blocks: if let Coverage::Sampled(blocks) = launch.coverage { Some(blocks) } else { None },
             failed: launch.coverage == Coverage::Failed,
@@ -97,6 +105,7 @@ impl Report {
         KernelEntry {
             kernel: &kernel.name,
             launches: kernel.launches,
+            ranks: &kernel.ranks,
             resources: self.resources(kernel.shape),
             sampled: kernel.is_sampled,
             failed: kernel.has_failed,

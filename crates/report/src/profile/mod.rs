@@ -1,6 +1,7 @@
 //! The profiler's report: counts by launch, kernel and line, the advice that follows from them, and their forms.
 
 mod advice;
+mod balance;
 mod baseline;
 mod counters;
 mod h100;
@@ -23,7 +24,7 @@ use warploom_runtime::WARP_SIZE;
 
 use self::h100::Occupancy;
 use self::timeline::Timeline;
-use crate::{Place, Sources};
+use crate::{Place, Process, Ranks, Sources};
 
 #[derive(Default)]
 pub struct Report {
@@ -44,6 +45,7 @@ pub struct Report {
 struct Kernel {
     name: String,
     launches: u64,
+    ranks: Ranks,
     counters: Counters,
     lines: BTreeMap<Place, Line>,
     /// Of the costliest launch, with that cost.
@@ -62,6 +64,7 @@ struct Line {
 struct Launch {
     /// An index into [`Report::kernels`].
     kernel: usize,
+    rank: Option<u32>,
     start: u64,
     shape: Shape,
     coverage: Coverage,
@@ -73,7 +76,7 @@ impl Report {
         Self { options, registers, ..Self::default() }
     }
 
-    pub fn add(&mut self, process: u32, record: Record, sources: &mut Sources) {
+    pub fn add(&mut self, process: Process, record: Record, sources: &mut Sources) {
         self.timeline.add(process, &record);
         let Work::Launch { kernel: name, measurement } = record.work else { return };
         let Some(Measurement { shape, coverage, lines, examples }) = measurement else {
@@ -82,7 +85,8 @@ impl Report {
         };
         let number = self.number_of(&name);
         let counters = lines.iter().map(|(_, counters)| *counters).sum();
-        let launch = Launch { kernel: number, start: record.time[0], shape: self.settle(shape), coverage, counters };
+        let (start, shape) = (record.time[0], self.settle(shape));
+        let launch = Launch { kernel: number, rank: process.rank, start, shape, coverage, counters };
 
         let kernel = &mut self.kernels[number];
         kernel.add_launch(&launch);
@@ -135,6 +139,7 @@ impl Kernel {
             (self.shape, self.highest_cost) = (launch.shape, cost);
         }
         self.launches += 1;
+        self.ranks.add(launch.rank);
         self.counters += launch.counters;
         self.is_sampled |= matches!(launch.coverage, Coverage::Sampled(_));
         self.has_failed |= launch.coverage == Coverage::Failed;

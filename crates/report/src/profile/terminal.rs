@@ -6,7 +6,7 @@ use super::advice::{Advice, ratio};
 use super::h100::{self, Limit, Occupancy};
 use super::table::{columns, short};
 use super::{Kernel, Report};
-use crate::{Sources, counted, names_kernel, printable};
+use crate::{Ranks, Sources, counted, names_kernel, printable};
 
 const MOST_KERNELS: usize = 20;
 const MOST_ADVICE: usize = 8;
@@ -25,6 +25,7 @@ impl Report {
         let (kernels, advice) = (self.ranked_kernels(), self.advice());
         let table = columns(HEADINGS, &kernels.iter().take(MOST_KERNELS).map(|it| it.row()).collect::<Vec<_>>());
         let mut text = format!("{bold}{}{bold:#}\n{}\n{}\n", table[0], table[1..].join("\n"), self.footnotes());
+        text += &self.balance_text();
         for advice in advice.iter().take(MOST_ADVICE) {
             text += &advice.text(sources, bold, accent);
         }
@@ -35,7 +36,9 @@ impl Report {
             }
             count => counted(count as u64, "piece") + " of advice",
         };
-        let kernels = counted(kernels.len() as u64, "kernel");
+        let mut ranks = Ranks::default();
+        self.launches.iter().for_each(|launch| ranks.add(launch.rank));
+        let kernels = counted(kernels.len() as u64, "kernel") + &ranks.between(" in ", "");
         text + &self.idle_patterns() + &format!("warploom profile: {kernels} counted as on an H100; {found}\n")
     }
 

@@ -14,7 +14,7 @@ fn launch(time: u64) -> Record {
 
 fn report_of(launches: u64, registers: Option<u32>) -> Report {
     let mut report = Report::new(Options::default(), registers);
-    (0..launches).for_each(|index| report.add(1, launch(10 * index), &mut Sources::default()));
+    (0..launches).for_each(|index| report.add(Process::default(), launch(10 * index), &mut Sources::default()));
     report
 }
 

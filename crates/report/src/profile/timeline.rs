@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use serde::Serialize;
 
 use super::{Record, Work};
+use crate::Process;
 
 /// No screen shows more, so a busy stream's commands are joined into about so many bars.
 const MOST_BARS: usize = 2000;
@@ -14,7 +15,7 @@ const MOST_ROWS: usize = 24;
 #[derive(Default)]
 pub struct Timeline {
     /// By process and name.
-    streams: BTreeMap<(u32, String), Vec<Bar>>,
+    streams: BTreeMap<(Process, String), Vec<Bar>>,
     names: Vec<String>,
     numbers: HashMap<String, usize>,
 }
@@ -40,12 +41,14 @@ pub struct Chart<'a> {
 
 #[derive(Serialize)]
 struct Row {
+    #[serde(skip)]
+    rank: Option<u32>,
     stream: String,
     bars: Vec<Bar>,
 }
 
 impl Timeline {
-    pub fn add(&mut self, process: u32, Record { stream, time: [start, end], work }: &Record) {
+    pub fn add(&mut self, process: Process, Record { stream, time: [start, end], work }: &Record) {
         let (name, is_launch, bytes) = match work {
             Work::Launch { kernel, .. } => (kernel, true, 0),
             Work::Transfer { name, bytes } => (name, false, *bytes),
@@ -66,15 +69,19 @@ impl Timeline {
         let has_processes = self.streams.keys().map(|key| key.0).collect::<BTreeSet<_>>().len() > 1;
         let mut rows = Vec::new();
         for ((process, stream), bars) in &self.streams {
-            let stream = if has_processes { format!("process {process}, {stream}") } else { stream.clone() };
+            let stream = match process.rank {
+                Some(rank) => format!("rank {rank}, {stream}"),
+                None if has_processes => format!("process {}, {stream}", process.id),
+                None => stream.clone(),
+            };
             let bars = bars.iter().map(|bar| Bar { start: bar.start - origin, end: bar.end - origin, ..*bar });
-            rows.push(Row { stream, bars: bars.collect() });
+            rows.push(Row { rank: process.rank, stream, bars: bars.collect() });
         }
-        rows.sort_by_key(|row| row.bars[0].start);
+        rows.sort_by_key(|row| (row.rank, row.bars[0].start));
         if rows.len() > MOST_ROWS + 1 {
             let stream = format!("{} more streams", rows.len() - MOST_ROWS);
             let bars = rows.drain(MOST_ROWS..).flat_map(|row| row.bars).collect();
-            rows.push(Row { stream, bars });
+            rows.push(Row { rank: None, stream, bars });
         }
         rows.iter_mut().filter(|row| row.bars.len() > MOST_BARS).for_each(|row| row.thin_out(length));
         Chart { names: &self.names, rows }

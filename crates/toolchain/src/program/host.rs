@@ -1,6 +1,6 @@
 //! The steps that the system's C++ toolchain does: plain C and C++, the link, and archives.
 
-use std::ffi::OsStr;
+use std::ffi::{OsStr, OsString};
 use std::fs;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
@@ -10,6 +10,15 @@ use crate::clang::on_search_path;
 use crate::{Command, Context, Error, Result};
 
 impl Options {
+    /// Where a new header or library could take the place of one that a build has read.
+    pub fn searched_folders(&self) -> Vec<PathBuf> {
+        let listed = super::SEARCH_VARIABLES.into_iter().filter_map(std::env::var_os);
+        let listed = listed.flat_map(|list| Vec::from_iter(std::env::split_paths(&list)));
+        let flags = [&self.preprocessor, &self.host, &self.linker].into_iter().flatten().map(OsString::as_os_str);
+        let others = listed.chain(["/usr/local/include".into()]).map(|folder| Path::new(".").join(folder).join(""));
+        crate::searched_folders(flags).into_iter().chain(others).collect()
+    }
+
     /// The program that compiles plain C and C++, and links.
     pub fn find_host_compiler(&self) -> Result<PathBuf> {
         match &self.host_compiler {
@@ -17,6 +26,16 @@ impl Options {
             Some(program) => find_tool(program),
             None => find_tool(Path::new("g++")),
         }
+    }
+
+    /// Flags for the folders of headers that a wrapper such as `mpicxx` adds. nvcc has its host compiler read CUDA
+    /// files too, so they find those headers.
+    pub(super) fn wrapper_includes(&self) -> Vec<OsString> {
+        let compiler = self.host_compiler.as_ref().and_then(|_| self.find_host_compiler().ok());
+        let plan = compiler.and_then(|it| Command::new(&it).args(["-###", "-E", "-x", "c++", "/dev/null"]).run().ok());
+        let steps = plan.iter().flat_map(|plan| plan.log.lines()).filter(|line| line.starts_with(' '));
+        let words: Vec<_> = steps.filter_map(shlex::split).flatten().collect();
+        words.windows(2).filter(|pair| pair[0] == "-I").map(|pair| format!("-isystem{}", pair[1]).into()).collect()
     }
 }
 

@@ -9,6 +9,7 @@ pub mod runtime_source;
 use std::ffi::OsString;
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 pub use options::{FloatOptions, Input, Language, Options, Warnings};
@@ -39,6 +40,7 @@ pub struct Builder<'a> {
     toolchain: &'a Toolchain,
     options: &'a Options,
     headers: PathBuf,
+    wrapper_includes: OnceLock<Vec<OsString>>,
     scratch: tempfile::TempDir,
     scratch_files: AtomicUsize,
 }
@@ -47,7 +49,14 @@ impl<'a> Builder<'a> {
     pub fn new(toolchain: &'a Toolchain, options: &'a Options) -> Result<Self> {
         let scratch = tempfile::tempdir().on_path("make a folder in", &std::env::temp_dir())?;
         let headers = toolchain.store.device_folder("cuda")?;
-        Ok(Self { toolchain, options, headers, scratch, scratch_files: AtomicUsize::new(0) })
+        Ok(Self {
+            toolchain,
+            options,
+            headers,
+            wrapper_includes: OnceLock::new(),
+            scratch,
+            scratch_files: AtomicUsize::new(0),
+        })
     }
 
     pub fn compile(&self, source: &Path, language: Language, product: Product) -> Result<Built> {
@@ -138,8 +147,10 @@ impl<'a> Builder<'a> {
     }
 }
 
-/// The variables that tell compilers where to look for headers and libraries. They belong in the key of a build.
+/// They tell compilers where to look for headers and libraries.
+const SEARCH_VARIABLES: [&str; 4] = ["CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH", "LIBRARY_PATH"];
+
+/// Belongs in the key of a build.
 pub fn search_paths() -> Key {
-    let variables = ["CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH", "LIBRARY_PATH"];
-    Key::new("search paths").with_all(variables.map(|name| std::env::var_os(name).unwrap_or_default()))
+    Key::new("search paths").with_all(SEARCH_VARIABLES.map(|name| std::env::var_os(name).unwrap_or_default()))
 }

@@ -15,6 +15,7 @@ use super::shadow::byte_set::PAGE_BYTES;
 use super::shadow::object::{Array, Home, Object};
 use super::shadow::table::Stray;
 use super::worker::Worker;
+use crate::Trespass;
 
 const RECENT_OBJECTS: usize = 8;
 
@@ -161,7 +162,12 @@ impl Worker<'_> {
     fn object_holding(&mut self, address: u64) -> Option<Arc<Object>> {
         let known = self.recent.iter().position(|object| object.array.range.contains(&address));
         let known = known.map(|index| self.recent.remove(index)).filter(|object| !object.is_freed());
-        known.or_else(|| self.session.checker.table.read().holding(address).cloned())
+        let look_up = || self.session.checker.table.read().holding(address).cloned();
+        known.or_else(|| look_up().filter(|_| self.trespass(address).is_none()))
+    }
+
+    fn trespass(&self, address: u64) -> Option<Trespass> {
+        self.session.boundary?(address)
     }
 
     fn check_object(&mut self, access: &mut WarpAccess, lanes: Mask, object: &Object, array: &Array) {
@@ -201,6 +207,10 @@ impl Worker<'_> {
 
     fn refuse_stray(&mut self, access: &mut WarpAccess, pending: Mask) -> Mask {
         let (voice, address) = (self.session.voice, access.addresses[leader(pending)]);
+        if let Some(trespass @ Trespass { allocation, .. }) = self.trespass(address) {
+            let lanes = self.hull.within(access.addresses, pending, 1, &(allocation.address..allocation.end()));
+            return self.refuse(access, lanes, Kind::HostPointer, |attempt| voice.wrong_device(attempt, trespass));
+        }
         let (stray, around) = self.session.checker.table.read().stray(address);
         let untagged = around.start..around.end.min(1 << TAG_SHIFT).max(around.start);
         let lanes = 1 << leader(pending) | self.hull.within(access.addresses, pending, 1, &untagged);

@@ -10,7 +10,7 @@ use super::race::{Memory, Spread, Use};
 use super::shadow::footprint::Footprint;
 use super::shadow::object::{Array, Home};
 use super::tally::Thread;
-use crate::StreamRole;
+use crate::{StreamRole, Trespass};
 
 /// An address below this is a null pointer with an index or a field's offset.
 const NEAR_NULL: u64 = 64 << 20;
@@ -213,6 +213,18 @@ impl Voice<'_> {
             "put the data in a buffer, or allocate it with `clSVMAlloc`",
         );
         self.of_access(Kind::HostPointer, attempt, "ordinary host memory, which a GPU cannot reach".into(), None, help)
+    }
+
+    pub fn wrong_device(self, attempt: Attempt, Trespass { device, owner, allocation }: Trespass) -> Finding {
+        let what = format!("memory of device {owner}, but runs on device {device} without peer access to it");
+        let help = format!(
+            "choose the device with `cudaSetDevice` before the launch, copy the data with `cudaMemcpyPeer`, or call \
+             `cudaDeviceEnablePeerAccess({owner}, 0)` on device {device}"
+        );
+        Finding {
+            allocation: Some(allocation.address),
+            ..self.of_access(Kind::HostPointer, attempt, what, None, &help)
+        }
     }
 
     pub fn read_only(self, attempt: Attempt, array: &Array) -> Finding {

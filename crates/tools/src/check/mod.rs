@@ -29,7 +29,7 @@ use parking_lot::{Mutex, RwLock};
 use warploom_report::Finding;
 use warploom_runtime::{Address, Allocation, Command, Launch, MemoryKind, Result, Submission};
 
-use crate::{Code, Engine, StreamName, Tool, Waited, Watch};
+use crate::{Boundary, Code, Engine, StreamName, Tool, Waited, Watch};
 use kernel::Prepared;
 use order::{Order, Started, Ticket, Work};
 use shadow::object::{Array, Home, Object};
@@ -103,7 +103,12 @@ impl Tool for Checker {
     }
 
     fn submitted(self: Arc<Self>, stream: StreamName, submission: &Submission) -> Box<dyn Watch> {
-        Box::new(Followed { ticket: self.order.submit(stream, submission), checker: self, started: None })
+        Box::new(Followed {
+            ticket: self.order.submit(stream, submission),
+            checker: self,
+            started: None,
+            boundary: None,
+        })
     }
 
     fn waited(&self, waited: Waited) {
@@ -115,9 +120,14 @@ struct Followed {
     checker: Arc<Checker>,
     ticket: Ticket,
     started: Option<Arc<Started>>,
+    boundary: Option<Boundary>,
 }
 
 impl Watch for Followed {
+    fn confine(&mut self, boundary: Boundary) {
+        self.boundary = Some(boundary);
+    }
+
     fn start(&mut self, command: &Command) {
         let started = self.started.insert(self.ticket.start());
         match command {
@@ -134,6 +144,6 @@ impl Watch for Followed {
         let prepared = code.prepared.get_or_init(|| Box::new(Arc::new(Prepared::new(code))));
         let prepared: &Arc<Prepared> = prepared.downcast_ref().expect("a process has one tool");
         started.work.get_or_init(|| Work::Launch(prepared.clone()));
-        Some(session::run(&self.checker, started, prepared, launch, engine))
+        Some(session::run(&self.checker, started, prepared, launch, self.boundary.as_ref(), engine))
     }
 }

@@ -15,7 +15,7 @@ use super::order::Started;
 use super::race::{Format, Handovers};
 use super::tally::Tally;
 use super::worker::Worker;
-use crate::{Engine, Run, StreamRole};
+use crate::{Boundary, Engine, Run, StreamRole};
 
 /// Between two words to the sink.
 const NEWS_INTERVAL: Duration = Duration::from_millis(250);
@@ -28,6 +28,7 @@ pub struct Session<'a> {
     pub command: &'a Arc<Started>,
     pub kernel: &'a Prepared,
     pub arguments: Arguments,
+    pub boundary: Option<&'a Boundary>,
     pub voice: Voice<'a>,
     pub format: Format,
     pub handovers: Handovers,
@@ -45,6 +46,7 @@ pub fn run(
     command: &Arc<Started>,
     kernel: &Prepared,
     launch: &Launch,
+    boundary: Option<&Boundary>,
     engine: &Engine,
 ) -> Result<()> {
     let _turn = take_turn(checker);
@@ -56,6 +58,7 @@ pub fn run(
         command,
         kernel,
         arguments: Arguments::new(checker, kernel, launch),
+        boundary,
         voice: Voice { kernel, grid: launch.grid, block: launch.block, is_opencl },
         format: Format::new(kernel.program.sites().end, launch.blocks()),
         handovers: Handovers::new(kernel.has_fences),

@@ -7,7 +7,7 @@ use warploom_runtime::{Address, Allocation, Command, Launch, Result, Submission}
 
 use super::Host;
 use super::stack::Trace;
-use crate::{Code, Engine, StreamName, Tool, Waited, Watch};
+use crate::{Boundary, Code, Engine, StreamName, Tool, Waited, Watch};
 
 pub(super) struct Follower {
     pub host: &'static Host,
@@ -65,6 +65,10 @@ struct Turn {
 
 #[deny(clippy::missing_trait_methods)]
 impl Watch for Followed {
+    fn confine(&mut self, boundary: Boundary) {
+        self.kernels.confine(boundary);
+    }
+
     fn start(&mut self, command: &Command) {
         let mut state = self.turn.host.state.lock();
         self.turn.has_started = true;

@@ -16,6 +16,7 @@ use warploom_report::channel::Channel;
 use warploom_report::check::{Occurrence, Record, Selection};
 use warploom_report::{Finding, Kind};
 use warploom_runtime::calls::{self, CallWatcher, Failure};
+use warploom_runtime::rank::Rank;
 use warploom_runtime::{Address, Fault, MemoryKind, report};
 
 use crate::{Sink, Tool};
@@ -166,6 +167,10 @@ impl CallWatcher for Host {
     }
 
     fn forbidden_to_host(&self, address: Address) {
+        // MPI may be given device pointers. It passes them to the system, which fails on a fenced page and tells nobody.
+        if Rank::of_this_process().is_some() || stack::has_library("libmpi") {
+            return;
+        }
         let State { ledger, fence, .. } = &mut *self.state.lock();
         let is_wanted = self.selection.has_kind(Kind::HostPointer) && ledger.live_count() <= MOST_FENCED;
         if let Some(life) = ledger.around(address).filter(|_| is_wanted) {

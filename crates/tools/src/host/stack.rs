@@ -2,7 +2,7 @@
 
 use std::ffi::{CStr, OsStr, c_int, c_void};
 use std::os::unix::ffi::OsStrExt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use warploom_report::check::{Frame, Stack};
 
@@ -47,6 +47,12 @@ fn return_addresses() -> Vec<usize> {
     addresses[..count as usize].iter().map(|address| address.addr()).collect()
 }
 
+/// Whether the name of a loaded library starts so.
+pub fn has_library(prefix: &str) -> bool {
+    let is_it = |name: &OsStr| name.as_bytes().starts_with(prefix.as_bytes());
+    Object::find(&|name, _| name.file_name().is_some_and(is_it)).is_some()
+}
+
 fn is_own(address: usize) -> bool {
     let base = |address| Object::around(address).map(|object| object.base);
     base(address) == base(is_own as *const () as usize)
@@ -60,25 +66,31 @@ struct Object {
     name: PathBuf,
 }
 
+type Test<'a> = &'a dyn Fn(&Path, &libc::dl_phdr_info) -> bool;
+
 impl Object {
     fn around(address: usize) -> Option<Self> {
-        type Search = (usize, Option<Object>);
+        Self::find(&|_, info| {
+            // SAFETY: the loader describes one of its objects.
+            let segments = unsafe { std::slice::from_raw_parts(info.dlpi_phdr, info.dlpi_phnum.into()) };
+            let offset = (address as u64).wrapping_sub(info.dlpi_addr);
+            segments.iter().any(|it| it.p_type == libc::PT_LOAD && offset.wrapping_sub(it.p_vaddr) < it.p_memsz)
+        })
+    }
+
+    fn find(test: Test) -> Option<Self> {
+        type Search<'a> = (Test<'a>, Option<Object>);
 
         unsafe extern "C" fn visit(info: *mut libc::dl_phdr_info, _: usize, search: *mut c_void) -> c_int {
             // SAFETY: the loader describes one of its objects, and passes on the pointer that it was given below.
-            let (info, (address, found), segments, name) = unsafe {
-                let segments = std::slice::from_raw_parts((*info).dlpi_phdr, (*info).dlpi_phnum.into());
-                (&*info, &mut *search.cast::<Search>(), segments, CStr::from_ptr((*info).dlpi_name))
-            };
-            let offset = (*address as u64).wrapping_sub(info.dlpi_addr);
-            if segments.iter().any(|it| it.p_type == libc::PT_LOAD && offset.wrapping_sub(it.p_vaddr) < it.p_memsz) {
-                *found =
-                    Some(Object { base: info.dlpi_addr as usize, name: OsStr::from_bytes(name.to_bytes()).into() });
-            }
+            let (info, (test, found), name) =
+                unsafe { (&*info, &mut *search.cast::<Search>(), CStr::from_ptr((*info).dlpi_name)) };
+            let name = Path::new(OsStr::from_bytes(name.to_bytes()));
+            *found = test(name, info).then(|| Object { base: info.dlpi_addr as usize, name: name.into() });
             found.is_some().into()
         }
 
-        let mut search: Search = (address, None);
+        let mut search: Search = (test, None);
         // SAFETY: `visit` expects this type, and `search` outlives the call.
         unsafe { libc::dl_iterate_phdr(Some(visit), (&raw mut search).cast()) };
         search.1

@@ -166,8 +166,9 @@ impl Watch for Stopwatch {
 impl Drop for Stopwatch {
     fn drop(&mut self) {
         let Some(work) = self.work.take() else { return };
-        let StreamName { number, role, .. } = self.stream;
+        let StreamName { device, number, role } = self.stream;
         let stream = match role {
+            StreamRole::Default if device > 0 => format!("default stream of device {device}"),
             StreamRole::Default => "default stream".into(),
             StreamRole::Blocking | StreamRole::NonBlocking => format!("stream {number}"),
             StreamRole::Queue => format!("queue {number}"),

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::Serialize;
 
 use super::advice::Advice;
+use super::balance::Load;
 use super::h100::{Occupancy, Roofline};
 use super::json::KernelEntry;
 use super::timeline::Chart;
@@ -24,6 +25,7 @@ const MOST_LINE_CHARACTERS: usize = 400;
 struct Data<'a> {
     kernels: Vec<KernelView<'a>>,
     advice: Vec<Advice<'a>>,
+    ranks: Vec<Load>,
     timeline: Chart<'a>,
 }
 
@@ -41,7 +43,7 @@ struct KernelView<'a> {
 impl Report {
     pub fn html(&self, sources: &mut Sources) -> String {
         let kernels = self.ranked_kernels().into_iter().map(|kernel| self.view(kernel, sources)).collect();
-        let data = Data { kernels, advice: self.advice(), timeline: self.timeline.chart() };
+        let data = Data { kernels, advice: self.advice(), ranks: self.loads(), timeline: self.timeline.chart() };
         // Only `<` can end a script element, and JSON has it only in strings, where an escape means the same.
         let data = serde_json::to_string(&data).expect("keys are strings or numbers").replace('<', "\\u003c");
         format!(include_str!("page.html"), style = STYLE, data = data, script = SCRIPTS.concat())

@@ -112,6 +112,14 @@ function warpView(kernel, place) {
     requestView(examples.find(({ traffic }) => traffic === place.traffic)));
 }
 
+function ranksView(ranks) {
+  const highest = ranks.reduce((most, { cost }) => Math.max(most, cost), 1);
+  const rows = ranks.map(({ rank, launches, cost }) => html("tr", {},
+    html("td", { class: "left" }, `rank ${rank}`), html("td", {}, exact(launches)), html("td", {}, short(cost), meter(cost / highest))));
+  return section("Ranks", html("div", { class: "scroll" }, html("table", {},
+    html("tr", {}, html("th", { class: "left" }, "rank"), html("th", {}, "launches"), html("th", { title: COST }, "cost")), rows)));
+}
+
 // Completes a choice with the costliest line, and with that line's most wasteful access.
 function settle(kernel, wanted) {
   const accessing = kernel.lines.filter((line) => examplesAt(kernel, line).length > 0).sort((a, b) => b.cost - a.cost);
@@ -151,6 +159,7 @@ function revealLine(isNewListing) {
 
 fill(report, {}, [
   data.kernels.length ? details : section("No kernel was profiled"),
+  data.ranks.length > 0 && ranksView(data.ranks),
   data.timeline.rows.length > 0 && timelineView(data.timeline, (name) => show(kernelNamed(name))),
 ]);
 show(kernelNamed(data.advice[0]?.kernel) ?? data.kernels[0], data.advice[0]);

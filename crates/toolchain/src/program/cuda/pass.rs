@@ -57,7 +57,7 @@ impl Builder<'_> {
     pub(super) fn own_sources(&self, source: &Path) -> Vec<PathBuf> {
         let mut files = vec![source.to_owned()];
         for side in [Side::Device, Side::Host] {
-            let clang = self.toolchain.clang.command().args(self.side_flags(side)).args(&self.options.preprocessor);
+            let clang = self.toolchain.clang.command().args(self.side_flags(side)).args(self.preprocessor_flags());
             let listed = clang.args(["-M", "-MG", "-MT", "x", "-o", "-"]).arg(source).run();
             files.extend(listed.iter().flat_map(|list| parse_dependency_file(&list.stdout)));
         }
@@ -68,11 +68,15 @@ impl Builder<'_> {
         files
     }
 
+    fn preprocessor_flags(&self) -> impl Iterator<Item = &OsString> {
+        self.options.preprocessor.iter().chain(self.wrapper_includes.get_or_init(|| self.options.wrapper_includes()))
+    }
+
     fn run_on(&self, clang: Command, source: &Path) -> Result<Built> {
         let (tracking, sources) = self.track_sources();
         // `-w` would also hide the error about OpenMP directives that clang cannot obey.
         let warnings = self.options.warnings.flag().filter(|&flag| !(flag == "-w" && self.options.openmp));
-        let clang = clang.args(&self.options.preprocessor).args(warnings).args(tracking);
+        let clang = clang.args(self.preprocessor_flags()).args(warnings).args(tracking);
         // CMake chooses nvcc's flags by this. Libraries that saw it would use what only nvcc's front end has.
         let clang = clang.args(source.ends_with("CMakeCUDACompilerId.cu").then_some("-D__NVCC__"));
         let clang = clang.args(self.options.colour.then_some("-fcolor-diagnostics"));
@@ -118,9 +122,10 @@ impl Builder<'_> {
     fn precompiled_prelude(&self, flags: &[OsString]) -> Result<PathBuf> {
         let (clang, cache) = (&self.toolchain.clang, &self.toolchain.cache);
         let key = Key::new("CUDA prelude").with(clang.identity()).with_all(flags).with(crate::program::search_paths());
-        if let Some(bytes) = cache.get_derived(key) {
-            return self.scratch_file("prelude.pch", &bytes);
-        }
+        let _claim = match cache.find_or_claim(key, || cache.get_derived(key)) {
+            Ok(bytes) => return self.scratch_file("prelude.pch", &bytes),
+            Err(claim) => claim,
+        };
         let (started, (tracking, sources)) = (SystemTime::now(), self.track_sources());
         let command = clang.command().args(flags).args(tracking).args(["-w", "-S", "-Xclang", "-emit-pch"]);
         // Otherwise each pass instantiates them anew, which takes longer than a small file does.
