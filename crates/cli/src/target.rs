@@ -13,7 +13,7 @@ use warploom_runtime::rank;
 use warploom_runtime::settings::{self, DeviceChoice, Parsed, Settings};
 use warploom_toolchain::image::is_from_nvcc;
 use warploom_toolchain::program::{self, Builder, Input, Warnings};
-use warploom_toolchain::{Key, Toolchain, build_identity, memory_file};
+use warploom_toolchain::{Key, Toolchain, Tuning, build_identity, memory_file};
 
 use crate::environment::Environment;
 use crate::nvcc::{self, Invocation, Mode};
@@ -89,6 +89,7 @@ impl Target {
         let mut parts = self.words.splitn(2, |word| word == "--");
         let mut invocation = parse(parts.next().unwrap_or_default())?;
         invocation.options.is_never_checked = !is_checked;
+        invocation.options.tuning = if self.device()? == DeviceChoice::Cpu { Tuning::Cpu } else { Tuning::Both };
         let name = invocation.inputs[0].path.with_extension("");
         // From memory, the program runs even where the cache cannot be written or forbids execution.
         let image = memory_file(c"program", &build(invocation, library)?).context("cannot load the program")?;
