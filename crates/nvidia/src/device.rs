@@ -3,13 +3,17 @@
 use std::sync::Arc;
 
 use parking_lot::RwLock;
-use warploom_runtime::{Address, Allocation, Device, DeviceInfo, Error, Limit, MemoryKind, MemoryUsage, Result};
+use warploom_runtime::{
+    Address, Allocation, Device, DeviceInfo, DeviceKind, Error, Limit, MemoryKind, MemoryUsage, Result,
+};
 use warploom_runtime::{Module, ModuleSource, Stream, StreamKind};
 
-use crate::driver::output;
+use crate::driver::{as_hint, output};
+use crate::handles::StreamHandle;
 use crate::module::GpuModule;
 use crate::progress::Progress;
-use crate::session::{PORTABLE_AND_MAPPED, Session};
+use crate::queue::Queue;
+use crate::session::{PORTABLE_AND_MAPPED, Session, limit_number};
 use crate::stream::GpuStream;
 
 const ATTACH_GLOBAL: u32 = 1;
@@ -27,19 +31,11 @@ impl Gpu {
     }
 
     fn progress(&self) -> Arc<Progress> {
-        self.default_stream.read().progress().clone()
+        self.default_stream.read().progress.clone()
     }
 
     fn session(&self) -> Arc<Session> {
-        self.default_stream.read().progress().session.clone()
-    }
-}
-
-fn limit_number(limit: Limit) -> u32 {
-    match limit {
-        Limit::StackBytes => 0,
-        Limit::PrintfBufferBytes => 1,
-        Limit::HeapBytes => 2,
+        self.default_stream.read().progress.session.clone()
     }
 }
 
@@ -92,6 +88,11 @@ impl Device for Gpu {
         session.cuMemHostUnregister(registered.ok_or(Error::NotRegistered(address))?.address)
     }
 
+    fn advise(&self, address: Address, size: u64, advice: u32, processor: Option<&DeviceInfo>) -> Result<()> {
+        let session = self.session();
+        as_hint(session.cuMemAdvise(address, size, advice, session.driver.number_of(processor)?))
+    }
+
     fn allocation_at(&self, address: Address) -> Option<Allocation> {
         self.session().allocations.read().containing(address)
     }
@@ -99,6 +100,19 @@ impl Device for Gpu {
     fn memory_usage(&self) -> Result<MemoryUsage> {
         let mut usage = MemoryUsage { free: 0, total: 0 };
         self.session().cuMemGetInfo_v2(&mut usage.free, &mut usage.total).map(|()| usage)
+    }
+
+    fn can_access(&self, peer: &dyn Device) -> bool {
+        let Session { driver, device, .. } = &*self.session();
+        let ask = |peer| output(|can| driver.cuDeviceCanAccessPeer(can, *device, peer));
+        peer.info().kind == DeviceKind::Gpu && driver.number_of(Some(peer.info())).and_then(ask) == Ok(1)
+    }
+
+    fn set_peer_access(&self, peer: &dyn Device, is_allowed: bool) -> Result<()> {
+        let session = self.session();
+        let peer = session.driver.number_of(Some(peer.info()))?;
+        let context = output(|context| session.driver.cuDevicePrimaryCtxRetain(context, peer))?;
+        if is_allowed { session.cuCtxEnablePeerAccess(context, 0) } else { session.cuCtxDisablePeerAccess(context) }
     }
 
     fn load_module(&self, source: ModuleSource) -> Result<Arc<dyn Module>> {
@@ -110,7 +124,12 @@ impl Device for Gpu {
     }
 
     fn create_stream(&self, kind: StreamKind) -> Result<Arc<dyn Stream>> {
-        Ok(Arc::new(GpuStream::create(self.progress(), self.info.limits.clone(), kind)?))
+        let (progress, limits) = (self.progress(), self.info.limits.clone());
+        if kind == StreamKind::Isolated {
+            return Ok(Arc::new(Queue::create(progress, &limits)?));
+        }
+        let handle = StreamHandle::create(progress.session.clone(), kind == StreamKind::Blocking)?;
+        Ok(Arc::new(GpuStream { progress, limits, handle }))
     }
 
     fn synchronize(&self) -> Result<()> {
@@ -121,7 +140,7 @@ impl Device for Gpu {
     }
 
     fn sticky_fault(&self) -> Option<Error> {
-        self.default_stream.read().progress().session.fault()
+        self.default_stream.read().progress.session.fault()
     }
 
     fn limit(&self, limit: Limit) -> Result<u64> {

@@ -8,13 +8,16 @@
 use std::ffi::{CStr, c_char, c_void};
 
 use libloading::os::unix::Library;
-use warploom_runtime::{Address, Error, Result};
+use warploom_runtime::{Address, DeviceInfo, DeviceKind, Error, Result};
 
 use crate::library;
 use crate::session::Session;
 
 /// The first that compiles the PTX which Warploom makes.
 const OLDEST_VERSION: i32 = 12000;
+
+/// The `CUdevice` that stands for the host.
+const THE_HOST: i32 = -1;
 
 pub const SUCCESS: i32 = 0;
 const INVALID_VALUE: i32 = 1;
@@ -25,7 +28,7 @@ pub const NOT_READY: i32 = 600;
 
 macro_rules! handles {
     ($($name:ident),*) => {
-        $(#[derive(Clone, Copy, Default, PartialEq, Eq)] #[repr(transparent)] pub struct $name(usize);)*
+        $(#[derive(Clone, Copy, Default, PartialEq, Eq)] #[repr(transparent)] pub struct $name(pub usize);)*
     };
 }
 handles!(CUcontext, CUmodule, CUfunction, CUstream, CUevent);
@@ -105,6 +108,7 @@ functions! {
         safe fn cuDeviceGetUuid(uuid: &mut [u8; 16], device: i32);
         safe fn cuDeviceTotalMem_v2(bytes: &mut u64, device: i32);
         safe fn cuDeviceGetAttribute(value: &mut u32, attribute: u32, device: i32);
+        safe fn cuDeviceCanAccessPeer(can: &mut i32, device: i32, peer: i32);
         safe fn cuDevicePrimaryCtxRetain(context: &mut CUcontext, device: i32);
         unsafe fn cuDevicePrimaryCtxReset_v2(device: i32);
         safe fn cuCtxSetCurrent(context: CUcontext);
@@ -113,6 +117,8 @@ functions! {
         safe fn cuCtxSynchronize();
         safe fn cuCtxGetLimit(value: &mut u64, limit: u32);
         safe fn cuCtxSetLimit(limit: u32, value: u64);
+        safe fn cuCtxEnablePeerAccess(peer: CUcontext, flags: u32);
+        safe fn cuCtxDisablePeerAccess(peer: CUcontext);
 
         safe fn cuMemGetInfo_v2(free: &mut u64, total: &mut u64);
         safe fn cuMemAlloc_v2(address: &mut Address, size: u64);
@@ -122,10 +128,14 @@ functions! {
         unsafe fn cuMemFreeHost(address: Address);
         safe fn cuMemHostRegister_v2(address: Address, size: u64, flags: u32);
         safe fn cuMemHostUnregister(address: Address);
+        safe fn cuMemAdvise(address: Address, size: u64, advice: u32, device: i32);
+        safe fn cuMemPrefetchAsync(address: Address, size: u64, device: i32, stream: CUstream);
         unsafe fn cuMemcpyAsync(to: Address, from: Address, size: u64, stream: CUstream);
         unsafe fn cuMemcpy2DAsync_v2(copy: &Copy2d, stream: CUstream);
         unsafe fn cuMemsetD8Async(to: Address, value: u8, count: u64, stream: CUstream);
         unsafe fn cuMemsetD2D8Async(to: Address, pitch: u64, value: u8, width: u64, height: u64, stream: CUstream);
+        unsafe fn cuMemsetD32Async(to: Address, value: u32, count: u64, stream: CUstream);
+        unsafe fn cuMemsetD2D32Async(to: Address, pitch: u64, value: u32, width: u64, height: u64, stream: CUstream);
 
         unsafe fn cuModuleLoadDataEx(module: &mut CUmodule, ptx: *const c_char, count: u32, options: *const u32,
                                      values: *mut usize);
@@ -179,6 +189,18 @@ impl Driver {
         }
     }
 
+    /// The `CUdevice` of one of the driver's GPUs, or else that of the host.
+    pub fn number_of(&self, processor: Option<&DeviceInfo>) -> Result<i32> {
+        let Some(gpu) = processor.filter(|info| info.kind == DeviceKind::Gpu) else { return Ok(THE_HOST) };
+        for ordinal in 0..output(|count| self.cuDeviceGetCount(count))? {
+            let device = output(|device| self.cuDeviceGet(device, ordinal))?;
+            if output(|uuid| self.cuDeviceGetUuid(uuid, device))? == gpu.uuid {
+                return Ok(device);
+            }
+        }
+        Ok(THE_HOST)
+    }
+
     fn call(&self, function: impl FnOnce(&Self) -> i32) -> Result<()> {
         self.result(function(self))
     }
@@ -208,10 +230,7 @@ pub fn output<T: Default>(function: impl FnOnce(&mut T) -> Result<()>) -> Result
     function(&mut value).map(|()| value)
 }
 
-/// The answer of a function that asks whether work has ended.
-pub fn has_ended(query: Result<()>) -> Result<bool> {
-    match query {
-        Err(Error::Driver { code: NOT_READY, .. }) => Ok(false),
-        other => other.map(|()| true),
-    }
+/// The driver refuses hints about some memory that counts as managed here, and on some systems all of them.
+pub fn as_hint(outcome: Result<()>) -> Result<()> {
+    outcome.or_else(|error| if let Error::Fault(_) = error { Err(error) } else { Ok(()) })
 }

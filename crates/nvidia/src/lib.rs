@@ -3,13 +3,18 @@
 mod command;
 mod device;
 mod driver;
+mod handles;
 mod info;
 mod library;
 mod module;
+mod printed;
 mod progress;
 mod ptx;
+mod queue;
+mod range;
 mod session;
 mod stream;
+mod timeline;
 
 use std::sync::Arc;
 

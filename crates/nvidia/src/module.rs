@@ -1,13 +1,17 @@
 //! PTX that the driver has compiled, and its kernels.
 
+use std::any::Any;
+use std::borrow::Cow;
 use std::collections::HashMap;
 use std::ffi::CString;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};
 
 use parking_lot::Mutex;
-use warploom_runtime::{Address, Allocation, Capability, Error, Kernel, KernelInfo, MemoryKind, Module};
+use warploom_runtime::{Address, Allocation, Capability, Error, Kernel, KernelInfo, Launch, MemoryKind, Module};
 use warploom_runtime::{ModuleSource, Parameter, Result, Variable};
+use warploom_toolchain::Toolchain;
+use warploom_toolchain::link::Linked;
 
 use crate::driver::{CUfunction, CUmodule, NOT_FOUND, output};
 use crate::info::text_before_nul;
@@ -34,6 +38,7 @@ pub struct GpuModule {
     /// As far as the PTX tells, by name.
     kernels: HashMap<String, KernelInfo>,
     storage: Vec<(String, Address)>,
+    may_print: bool,
 }
 
 /// What the module and its kernels keep loaded.
@@ -48,10 +53,13 @@ struct Code {
 
 impl GpuModule {
     pub fn load(session: Arc<Session>, source: &ModuleSource, capability: Capability) -> Result<Self> {
-        let ptx = Ptx::scan(&source.ptx);
-        let handle = compile(&session, &ptx.adapted(&source.storage, session.watchdog()?, capability))?;
+        let ptx = source.gpu_ptx.as_ref().unwrap_or(&source.ptx);
+        let may_print =
+            source.is_opencl && ptx.lines().any(|line| line.starts_with(".extern ") && line.ends_with(" printf"));
+        let whole = if may_print { with_printf(ptx)?.into() } else { Cow::from(&**ptx) };
+        let handle = compile(&session, &Ptx::scan(&whole).adapted(source, session.watchdog()?, capability))?;
         let code = Arc::new(Code { session, handle, variables: Mutex::default(), mapped: Mutex::default() });
-        let module = Self { code, kernels: declared_kernels(&source.ptx)?, storage: source.storage.clone() };
+        let module = Self { code, kernels: declared_kernels(ptx)?, storage: source.storage.clone(), may_print };
         module.storage.iter().try_for_each(|(name, _)| module.map_storage(name))?;
         Ok(module)
     }
@@ -65,6 +73,12 @@ impl GpuModule {
             other => other.map(|()| self.code.mapped.lock().push(address)),
         }
     }
+}
+
+fn with_printf(ptx: &str) -> Result<String> {
+    let printf =
+        Toolchain::get().and_then(Toolchain::gpu_printf).map_err(|error| Error::Unavailable(error.to_string()))?;
+    Ok(Linked::new(&[ptx, &printf]).ptx)
 }
 
 /// Only recent drivers tell the layout of a kernel's parameters.
@@ -125,7 +139,8 @@ impl Module for GpuModule {
             ..declared.clone()
         };
         let dynamic_shared_limit = ask(attribute::MAX_DYNAMIC_SHARED_BYTES)?.into();
-        Ok(Arc::new(GpuKernel { code: self.code.clone(), function, name: name.into(), info, dynamic_shared_limit }))
+        let (code, may_print) = (self.code.clone(), self.may_print);
+        Ok(Arc::new(GpuKernel { code, function, name: name.into(), may_print, info, dynamic_shared_limit }))
     }
 
     fn variable(&self, name: &str) -> Result<Variable> {
@@ -161,13 +176,18 @@ pub struct GpuKernel {
     code: Arc<Code>,
     pub function: CUfunction,
     pub name: Arc<str>,
+    /// Some kernel of its module calls OpenCL's `printf`.
+    pub may_print: bool,
     info: KernelInfo,
     dynamic_shared_limit: AtomicU32,
 }
 
 impl GpuKernel {
-    pub fn belongs_to(&self, session: &Session) -> bool {
-        std::ptr::eq(&*self.code.session, session)
+    /// The kernel of a launch in `session`.
+    pub fn of<'a>(launch: &'a Launch, session: &Session) -> Result<&'a Self> {
+        let kernel = (&*launch.kernel as &dyn Any).downcast_ref::<Self>();
+        let kernel = kernel.filter(|kernel| std::ptr::eq(&*kernel.code.session, session));
+        kernel.ok_or_else(|| Error::InvalidValue("the kernel is another device's".into()))
     }
 }
 

@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use parking_lot::{Mutex, RwLock};
-use warploom_runtime::{Address, AllocationTable, Error, Fault, FaultKind, Result, display_name, report};
+use warploom_runtime::{Address, AllocationTable, Error, Fault, FaultKind, Limit, Result, display_name, report};
 
 use crate::driver::{CUcontext, Driver, SUCCESS, output};
 use crate::ptx::Watchdog;
@@ -13,9 +13,18 @@ use crate::ptx::Watchdog;
 /// Every context can use the host memory, and kernels can.
 pub const PORTABLE_AND_MAPPED: u32 = 0x03;
 
+/// The `CUlimit`.
+pub fn limit_number(limit: Limit) -> u32 {
+    match limit {
+        Limit::StackBytes => 0,
+        Limit::PrintfBufferBytes => 1,
+        Limit::HeapBytes => 2,
+    }
+}
+
 pub struct Session {
-    driver: Arc<Driver>,
-    device: i32,
+    pub driver: Arc<Driver>,
+    pub device: i32,
     timeout: Option<Duration>,
     context: OnceLock<Result<CUcontext>>,
     closed: AtomicBool,
@@ -66,12 +75,16 @@ impl Session {
         Ok(Self::new(self.driver.clone(), self.device, self.timeout))
     }
 
-    /// Calls the driver with this context current.
-    pub fn call(&self, function: impl FnOnce(&Driver) -> i32) -> Result<()> {
+    pub fn make_current(&self) -> Result<()> {
         if self.closed.load(Ordering::Acquire) {
             return Err(Error::Unavailable("the GPU has been reset".into()));
         }
-        self.driver.cuCtxSetCurrent(self.context.get_or_init(|| self.open()).clone()?)?;
+        self.driver.cuCtxSetCurrent(self.context.get_or_init(|| self.open()).clone()?)
+    }
+
+    /// Calls the driver with this context current.
+    pub fn call(&self, function: impl FnOnce(&Driver) -> i32) -> Result<()> {
+        self.make_current()?;
         match function(&self.driver) {
             SUCCESS => Ok(()),
             code => self.note_failure(code).map_or_else(|| self.driver.result(code), Err),

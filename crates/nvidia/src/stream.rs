@@ -1,44 +1,28 @@
-//! One of the driver's streams as a [`Stream`].
+//! One of the driver's streams as a [`Stream`] with CUDA's rules.
 
 use std::sync::Arc;
 
-use warploom_runtime::{Command, Error, LaunchLimits, Result, Stream, StreamKind, Submission};
+use warploom_runtime::{Address, Command, DeviceInfo, LaunchLimits, Result, Stream, Submission};
 
 use crate::command::issue;
-use crate::driver::{CUstream, has_ended, output};
-use crate::progress::Progress;
+use crate::driver::as_hint;
+use crate::handles::StreamHandle;
+use crate::progress::{Issued, Progress, Timing};
 
 pub struct GpuStream {
-    progress: Arc<Progress>,
-    limits: LaunchLimits,
-    handle: CUstream,
+    pub progress: Arc<Progress>,
+    pub limits: LaunchLimits,
+    pub handle: Arc<StreamHandle>,
 }
 
 impl GpuStream {
     pub fn legacy(progress: Arc<Progress>, limits: LaunchLimits) -> Self {
-        Self { progress, limits, handle: CUstream::default() }
-    }
-
-    pub fn create(progress: Arc<Progress>, limits: LaunchLimits, kind: StreamKind) -> Result<Self> {
-        let flags = match kind {
-            StreamKind::Blocking => 0,
-            StreamKind::NonBlocking => 1,
-            StreamKind::Isolated => return Err(Error::Unsupported("an OpenCL queue on a GPU".into())),
-        };
-        let handle = output(|handle| progress.session.cuStreamCreate(handle, flags))?;
-        Ok(Self { progress, limits, handle })
-    }
-
-    pub fn progress(&self) -> &Arc<Progress> {
-        &self.progress
-    }
-
-    fn is_legacy(&self) -> bool {
-        self.handle == CUstream::default()
+        Self { handle: StreamHandle::legacy(progress.session.clone()), progress, limits }
     }
 }
 
 impl Stream for GpuStream {
+    /// For another device's event, the calling thread waits.
     unsafe fn submit(&self, submission: Submission) -> Result<()> {
         let Submission { command, after, event, keep_alive, .. } = submission;
         if let Command::Launch(launch) = &command {
@@ -48,31 +32,37 @@ impl Stream for GpuStream {
         if is_followed {
             self.progress.retire_all();
         }
-        after.iter().try_for_each(|earlier| self.progress.order_after(self.handle, earlier))?;
+        for earlier in &after {
+            if !self.progress.order_after(&self.handle, earlier)? {
+                earlier.wait()?;
+            }
+        }
         // SAFETY: the caller guarantees the command's memory.
-        unsafe { issue(&self.progress.session, self.handle, command) }?;
-        if is_followed { self.progress.follow(self.handle, event, keep_alive) } else { Ok(()) }
+        unsafe { issue(&self.handle, command) }?;
+        if is_followed {
+            self.progress.follow(&self.handle, Issued { event, keep_alive, timing: Timing::End })?;
+        }
+        Ok(())
     }
 
     fn synchronize(&self) -> Result<()> {
-        let outcome = self.progress.session.cuStreamSynchronize(self.handle);
-        if outcome.is_ok() && self.is_legacy() {
+        self.progress.synchronize(&self.handle)?;
+        if self.handle.is_legacy() {
             self.progress.session.note_idle();
         }
-        self.progress.retire_all();
-        outcome
+        Ok(())
     }
 
     fn is_idle(&self) -> Result<bool> {
-        has_ended(self.progress.session.cuStreamQuery(self.handle))
+        self.handle.is_idle()
     }
-}
 
-impl Drop for GpuStream {
-    fn drop(&mut self) {
-        if !self.is_legacy() {
-            // SAFETY: nobody else has the handle. A failure means that the context has ended, and the stream with it.
-            let _ = unsafe { self.progress.session.cuStreamDestroy_v2(self.handle) };
-        }
+    fn lend(&self, call: &mut dyn FnMut(usize)) -> Result<()> {
+        self.handle.session.make_current().map(|()| call(self.handle.raw.0))
+    }
+
+    fn prefetch(&self, address: Address, size: u64, processor: Option<&DeviceInfo>) -> Result<()> {
+        let session = &self.handle.session;
+        as_hint(session.cuMemPrefetchAsync(address, size, session.driver.number_of(processor)?, self.handle.raw))
     }
 }

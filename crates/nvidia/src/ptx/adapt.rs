@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 use std::time::Duration;
 
-use warploom_runtime::{Address, Capability};
+use warploom_runtime::{Address, Capability, ModuleSource};
 
 use super::scan::{Function, Ptx, Statement};
 
@@ -17,21 +17,28 @@ pub struct Watchdog {
 }
 
 /// Bytes of the text, and what replaces them.
-type Edit = (Range<usize>, String);
+pub(super) type Edit = (Range<usize>, String);
 
 type Storage<'a> = HashMap<&'a str, Address>;
 
 impl Ptx<'_> {
-    /// The text for a GPU of `capability`, with the variables of `storage` moved to the given addresses.
-    pub fn adapted(&self, storage: &[(String, Address)], watchdog: Option<Watchdog>, capability: Capability) -> String {
-        let storage: Storage = storage.iter().map(|(name, address)| (name.as_str(), *address)).collect();
+    /// The text for a GPU of `capability`, with the variables that `source` has storage for moved there.
+    pub fn adapted(&self, source: &ModuleSource, watchdog: Option<Watchdog>, capability: Capability) -> String {
+        let storage: Storage = source.storage.iter().map(|(name, address)| (name.as_str(), *address)).collect();
         let mut edits = Vec::from_iter(self.lower_target(capability));
+        if source.is_opencl {
+            edits.extend(self.opencl_edits());
+        }
         for function in &self.functions {
             if let Some(watchdog) = watchdog {
                 self.watch_loops(function, watchdog, &mut edits);
             }
             self.redirect_uses(function, &storage, &mut edits);
         }
+        self.edited(edits)
+    }
+
+    pub(super) fn edited(&self, mut edits: Vec<Edit>) -> String {
         edits.sort_by_key(|(bytes, _)| (bytes.start, bytes.end));
         let (mut text, mut copied) = (String::with_capacity(self.text.len()), 0);
         for (bytes, replacement) in edits {
@@ -41,15 +48,15 @@ impl Ptx<'_> {
         text + &self.text[copied..]
     }
 
-    fn replace(&self, tokens: Range<usize>, text: String) -> Edit {
+    pub(super) fn replace(&self, tokens: Range<usize>, text: String) -> Edit {
         (self.tokens[tokens.start].start..self.tokens[tokens.end - 1].end(), text)
     }
 
-    fn before(&self, token: usize, text: String) -> Edit {
+    pub(super) fn before(&self, token: usize, text: String) -> Edit {
         (self.tokens[token].start..self.tokens[token].start, text)
     }
 
-    fn after(&self, token: usize, text: String) -> Edit {
+    pub(super) fn after(&self, token: usize, text: String) -> Edit {
         (self.tokens[token].end()..self.tokens[token].end(), text)
     }
 
@@ -63,8 +70,7 @@ impl Ptx<'_> {
 
     /// An instruction cannot hold a global address as a number, so each use gets a register in a scope of its own.
     fn redirect_uses(&self, function: &Function, storage: &Storage, edits: &mut Vec<Edit>) {
-        for statement in &function.statements {
-            let Statement::Instruction(tokens) = statement else { continue };
+        for tokens in function.instructions() {
             let Some((at, &base)) = tokens.clone().find_map(|at| Some((at, storage.get(self.word(at))?))) else {
                 continue;
             };
@@ -124,6 +130,10 @@ done: ret;
 }
 ";
 
+    fn with_storage() -> ModuleSource {
+        ModuleSource { storage: vec![("count".into(), 1000)], ..ModuleSource::default() }
+    }
+
     fn changed_lines(adapted: &str) -> Vec<&str> {
         assert_eq!(adapted.lines().count(), MODULE.lines().count());
         adapted.lines().zip(MODULE.lines()).filter(|(new, old)| new != old).map(|(new, _)| new.trim()).collect()
@@ -131,14 +141,15 @@ done: ret;
 
     #[test]
     fn the_target_is_only_ever_lowered() {
-        let for_gpu = |major, minor| Ptx::scan(MODULE).adapted(&[], None, Capability { major, minor });
+        let for_gpu =
+            |major, minor| Ptx::scan(MODULE).adapted(&ModuleSource::default(), None, Capability { major, minor });
         assert_eq!(for_gpu(9, 0), MODULE);
         assert_eq!(changed_lines(&for_gpu(7, 5)), [".target sm_75"]);
     }
 
     #[test]
     fn uses_of_a_variable_go_to_its_storage() {
-        let adapted = Ptx::scan(MODULE).adapted(&[("count".into(), 1000)], None, AMPERE);
+        let adapted = Ptx::scan(MODULE).adapted(&with_storage(), None, AMPERE);
         let expected = [
             "again: { .reg .b64 %wl_address; mov.b64 %wl_address, 1008; ld.global.v2.u32 {%r0, %r1}, [%wl_address]; }",
             "{ { .reg .b64 %wl_address; mov.b64 %wl_address, 1000; mov.u64 %rd0, %wl_address; } mov.u64 %rd1, counter; }",
@@ -148,7 +159,7 @@ done: ret;
 
     #[test]
     fn only_branches_back_are_watched() {
-        let adapted = Ptx::scan(MODULE).adapted(&[], Some(WATCHDOG), AMPERE);
+        let adapted = Ptx::scan(MODULE).adapted(&ModuleSource::default(), Some(WATCHDOG), AMPERE);
         let [entry, branch] = changed_lines(&adapted)[..] else { panic!("{adapted}") };
         assert!(entry.starts_with(".entry kernel() { .reg") && entry.ends_with("1000000000;"), "{entry}");
         assert!(branch.ends_with("trap; } @!%p1 bra again;"), "{branch}");
@@ -161,7 +172,7 @@ done: ret;
         {
             let damaged = [&MODULE[..start], &MODULE[end..]].concat();
             let ptx = Ptx::scan(&damaged);
-            let adapted = ptx.adapted(&[("count".into(), 1000)], Some(WATCHDOG), AMPERE);
+            let adapted = ptx.adapted(&with_storage(), Some(WATCHDOG), AMPERE);
             assert_eq!(adapted.contains("ret;"), damaged.contains("ret;"));
         }
     }

@@ -3,6 +3,7 @@
 //! This only finds functions and statements, and leaves every judgement to the driver.
 
 mod adapt;
+mod opencl;
 mod scan;
 
 pub use adapt::Watchdog;

@@ -23,8 +23,19 @@ pub struct Ptx<'a> {
 
 /// A definition. Its parts are indices of tokens.
 pub struct Function {
+    /// `.entry` or `.func`.
+    pub keyword: usize,
     pub opening_brace: usize,
     pub statements: Vec<Statement>,
+}
+
+impl Function {
+    pub fn instructions(&self) -> impl Iterator<Item = Range<usize>> {
+        self.statements.iter().filter_map(|statement| match statement {
+            Statement::Instruction(tokens) => Some(tokens.clone()),
+            Statement::Label(_) => None,
+        })
+    }
 }
 
 pub enum Statement {
@@ -42,7 +53,7 @@ impl<'a> Ptx<'a> {
             next = end;
             if ptx.word(end) == "{" {
                 let statements = ptx.body(&mut next);
-                ptx.functions.push(Function { opening_brace: end, statements });
+                ptx.functions.push(Function { keyword: start, opening_brace: end, statements });
             }
         }
         ptx
@@ -53,7 +64,7 @@ impl<'a> Ptx<'a> {
         self.tokens.get(index).map_or("", |token| token.text)
     }
 
-    fn find(&self, from: usize, words: &[&str]) -> Option<usize> {
+    pub(super) fn find(&self, from: usize, words: &[&str]) -> Option<usize> {
         (from..self.tokens.len()).find(|&index| words.contains(&self.word(index)))
     }
 

@@ -64,8 +64,12 @@ impl Device {
         self.info().limits.block.map(|side| self.max_work_group_size().min(side as usize))
     }
 
+    /// On a GPU, a kernel's own variables cannot have the part that it must opt in to.
     pub fn local_memory_bytes(&self) -> u32 {
-        self.info().limits.shared_bytes_per_block_opt_in
+        match self.info().kind {
+            DeviceKind::Cpu => self.info().limits.shared_bytes_per_block_opt_in,
+            DeviceKind::Gpu => self.info().limits.shared_bytes_per_block,
+        }
     }
 
     pub fn svm_capabilities(&self) -> cl_device_svm_capabilities {

@@ -156,7 +156,9 @@ impl Queue {
             let is_launch = matches!(step, runtime::Command::Launch(_));
             let event = runtime::Event::new();
             let keep_alive = (!uses.is_empty()).then(|| Box::new(uses) as Box<dyn Send>);
-            let submission = Submission { after, event: Some(event.clone()), keep_alive, ..step.into() };
+            let (is_timed, is_awaited) = (wants_event && self.has(CL_QUEUE_PROFILING_ENABLE), blocking);
+            let submission =
+                Submission { after, event: Some(event.clone()), keep_alive, is_timed, is_awaited, ..step.into() };
             // SAFETY: `keep_alive` holds the memory objects, and the caller answers for host memory.
             unsafe { self.stream().submit(submission) }
                 .map_err(|error| self.context.refuse("a command was refused", error))?;

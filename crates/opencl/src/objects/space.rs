@@ -72,7 +72,13 @@ impl Space {
         let stream = self.transfers.get_or_init(|| self.devices[0].create_stream(StreamKind::Isolated)).clone()?;
         let done = Event::new();
         // SAFETY: the caller's promise, which holds until the wait below has ended.
-        unsafe { stream.submit(Submission { event: Some(done.clone()), ..runtime::Command::Copy(copy).into() }) }?;
+        unsafe {
+            stream.submit(Submission {
+                event: Some(done.clone()),
+                is_awaited: true,
+                ..runtime::Command::Copy(copy).into()
+            })
+        }?;
         done.wait()
     }
 }
