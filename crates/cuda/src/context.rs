@@ -12,7 +12,9 @@ use crate::driver_contexts::note_use_of_device;
 use crate::entry::LAST_ERROR;
 use crate::error::*;
 use crate::handles::Handle;
+use crate::ipc::{Export, Import};
 use crate::pool::Pool;
+use crate::streams::AttributeValue;
 
 /// Opens the devices that the user has chosen.
 pub type DeviceSource = fn() -> warploom_runtime::Result<Vec<Arc<dyn Device>>>;
@@ -64,7 +66,16 @@ pub struct State {
     pub enabled_peers: FxHashSet<i32>,
     /// The flags that each live allocation was made with, by its address.
     pub allocations: FxHashMap<Address, u32>,
-    pub pool: Pool,
+    /// The default pool is among them once it has been used.
+    pub pools: FxHashMap<Handle, Pool>,
+    /// In place of the default pool.
+    pub chosen_pool: Option<Handle>,
+    /// By address.
+    pub exports: FxHashMap<Address, Export>,
+    pub imports: FxHashMap<Address, Import>,
+    /// Those that the program has set, by the stream's id and by `cudaStreamAttrID`.
+    pub stream_attributes: FxHashMap<Handle, FxHashMap<u32, AttributeValue>>,
+    pub most_graph_bytes: u64,
     /// Locked while kernels that launch kernels run.
     pub launch_queue: Arc<Mutex<Option<Queue>>>,
 }

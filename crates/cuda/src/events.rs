@@ -1,5 +1,7 @@
 //! What a `cudaEvent_t` stands for: the runtime's event of its latest recording, or a place in a capture.
 
+use std::sync::Arc;
+
 use parking_lot::Mutex;
 use warploom_runtime::Event;
 
@@ -7,6 +9,7 @@ use crate::context::Context;
 use crate::error::*;
 use crate::graphs::Branch;
 use crate::handles::Handles;
+use crate::ipc::SharedEvent;
 use crate::streams::CudaStream;
 
 pub static EVENTS: Handles<CudaEvent> = Handles::new();
@@ -15,6 +18,8 @@ pub struct CudaEvent {
     pub context: &'static Context,
     pub is_timed: bool,
     pub latest: Mutex<Option<Recording>>,
+    /// It has the recordings in place of `latest`, if other processes can make them too.
+    pub shared: Option<Arc<SharedEvent>>,
 }
 
 #[derive(Clone)]
@@ -26,6 +31,9 @@ pub enum Recording {
 impl CudaEvent {
     pub fn recording(&self) -> Result<Option<Event>> {
         self.context.healthy()?;
+        if let Some(shared) = &self.shared {
+            return shared.recording().map(Some);
+        }
         match self.latest.lock().clone() {
             None => Ok(None),
             Some(Recording::Submitted(event)) => Ok(Some(event)),
@@ -36,6 +44,10 @@ impl CudaEvent {
     pub fn record(&self, stream: &CudaStream) -> Result {
         if stream.context.ordinal != self.context.ordinal {
             return Err(cudaErrorInvalidResourceHandle);
+        }
+        if let Some(shared) = &self.shared {
+            *self.latest.lock() = None;
+            return shared.record(stream);
         }
         *self.latest.lock() = Some(Recording::Submitted(stream.queue.record()?));
         Ok(())

@@ -44,6 +44,10 @@ impl<T> Handles<T> {
         self.0.write().remove(&handle).ok_or(cudaErrorInvalidResourceHandle)
     }
 
+    pub fn all(&self) -> Vec<Arc<T>> {
+        self.0.read().values().cloned().collect()
+    }
+
     pub fn remove_where(&self, mut doomed: impl FnMut(&T) -> bool) {
         self.0.write().retain(|_, object| !doomed(object));
     }

@@ -8,6 +8,7 @@
 
 mod api;
 mod context;
+mod cooperation;
 mod device_launches;
 mod driver_contexts;
 mod entry;
@@ -15,6 +16,7 @@ mod error;
 mod events;
 mod graphs;
 mod handles;
+mod ipc;
 pub mod library;
 mod linked;
 mod memory;

@@ -5,6 +5,7 @@ use warploom_runtime::{Address, Allocation, Error, MemoryKind};
 
 use crate::context::Context;
 use crate::error::*;
+use crate::ipc::Export;
 use crate::registry;
 
 /// The allocation of any device that holds the byte at `address`. Other memory is pageable, in CUDA's words.
@@ -37,6 +38,7 @@ pub fn allocate(context: &Context, kind: MemoryKind, size: u64, flags: u32) -> R
 pub struct Released {
     context: &'static Context,
     address: Address,
+    export: Option<Export>,
 }
 
 impl Released {
@@ -47,13 +49,13 @@ impl Released {
         let (context, _) = found.filter(|(_, found)| kinds.contains(&found.kind)).ok_or_else(refuse)?;
         let mut state = context.state.lock();
         state.allocations.remove(&address).ok_or_else(refuse)?;
-        state.pool.remove(address);
-        Ok(Self { context, address })
+        state.pools.values_mut().for_each(|pool| pool.remove(address));
+        Ok(Self { context, address, export: state.exports.remove(&address) })
     }
 
     /// Frees the memory once nothing can be using it.
     pub fn free_when_idle(self) -> Result {
-        let Self { context: owner, address } = self;
+        let Self { context: owner, address, .. } = self;
         let is_private = owner.device.allocation_at(address).is_some_and(|found| found.kind == MemoryKind::Device);
         for other in Context::all()?.iter().filter(|other| other.ordinal != owner.ordinal) {
             if !is_private || other.state.lock().enabled_peers.contains(&owner.ordinal) {
@@ -85,6 +87,7 @@ fn why_not_freed(address: Address, found: Option<Allocation>) -> Cause {
 
 impl Drop for Released {
     fn drop(&mut self) {
+        drop(self.export.take());
         // The address is an allocation's, so this fails only after a fault, which every later call reports.
         let _ = self.context.device.free(self.address);
     }

@@ -16,6 +16,9 @@ pub const NON_BLOCKING: u32 = 1;
 const LEGACY: Handle = Handle(1);
 const PER_THREAD: Handle = Handle(2);
 
+/// A `cudaLaunchAttributeValue`.
+pub type AttributeValue = [u32; 16];
+
 pub static STREAMS: Handles<CudaStream> = Handles::new();
 
 thread_local! {

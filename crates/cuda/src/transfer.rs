@@ -189,8 +189,8 @@ pub fn fill_operation(fill: Fill3d) -> Result<Operation> {
 }
 
 /// Writes a value of the library's own to device memory that was made for it, and waits for none of the program's work.
-pub fn upload<T>(context: &Context, to: Address, value: &T) -> Result {
-    let copy = Copy3d::linear(to, std::ptr::from_ref(value) as Address, size_of::<T>() as u64);
+pub fn upload<T: ?Sized>(context: &Context, to: Address, value: &T) -> Result {
+    let copy = Copy3d::linear(to, std::ptr::from_ref(value).cast::<u8>() as Address, size_of_val(value) as u64);
     let queue = context.device.create_stream(StreamKind::NonBlocking)?;
     // SAFETY: the value outlives the wait below.
     unsafe { queue.submit(Command::Copy(copy).into()) }?;

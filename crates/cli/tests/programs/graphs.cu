@@ -1,4 +1,4 @@
-// Graphs: seeded ones keep their dependencies; then updates, child graphs, memory, and the rules of capture.
+// Graphs: seeded ones keep their dependencies; then updates, child graphs, memory, conditions, and the rules of capture.
 #include <algorithm>
 #include <random>
 #include <vector>
@@ -128,6 +128,119 @@ void use_every_kind() {
   EXPECT(held == 4 && out == 14 && shorts[1] == 0x1234 && shorts[2] == 0);
 }
 
+// Each node adds up those that it depends on, so the result counts the paths through the graph.
+__global__ void count_paths(unsigned *paths, int node, unsigned long long earlier) {
+  unsigned sum = 1;
+  for (int other = 0; other < node; other++) sum += earlier >> other & 1 ? paths[other] : 0;
+  paths[node] = sum;
+}
+
+void run_branches(std::mt19937 random) {
+  const int count = 60;
+  unsigned *paths = managed<unsigned>(count), expected[count];
+  cudaGraphNode_t nodes[count];
+  cudaGraph_t graph;
+  OK(cudaGraphCreate(&graph, 0));
+  for (int node = 0; node < count; node++) {
+    unsigned long long earlier = random() & random() & random() & ((1ull << node) - 1);
+    nodes[node] = add_kernel(graph, (void *)count_paths, {&paths, &node, &earlier});
+    expected[node] = 1;
+    for (int other = 0; other < node; other++)
+      if (earlier >> other & 1) {
+        OK(cudaGraphAddDependencies(graph, &nodes[other], &nodes[node], nullptr, 1));
+        expected[node] += expected[other];
+      }
+  }
+  const cudaGraphExec_t executable = instantiate(graph);
+  for (int launch = 0; launch < 2; launch++) {
+    OK(cudaMemsetAsync(paths, 0, sizeof expected, trunk));
+    run(executable);
+    EXPECT(std::equal(expected, expected + count, paths));
+  }
+}
+
+__global__ void choose(cudaGraphConditionalHandle handle, const int *value, int limit) {
+  cudaGraphSetConditional(handle, limit ? *value < limit : *value);
+}
+
+// Appends a conditional node to the capture in `trunk`, and captures `body(index)` into each of its graphs.
+template <class Body>
+void add_conditional(cudaGraphConditionalHandle handle, cudaGraphConditionalNodeType type, unsigned size, Body body) {
+  cudaStreamCaptureStatus status;
+  cudaGraph_t graph;
+  const cudaGraphNode_t *after;
+  size_t count;
+  OK(cudaStreamGetCaptureInfo(trunk, &status, nullptr, &graph, &after, &count));
+  cudaGraphNodeParams parameters = {cudaGraphNodeTypeConditional};
+  parameters.conditional = {handle, type, size};
+  cudaGraphNode_t node;
+  OK(cudaGraphAddNode(&node, graph, after, count, &parameters));
+  OK(cudaStreamUpdateCaptureDependencies(trunk, &node, 1, cudaStreamSetCaptureDependencies));
+  for (unsigned index = 0; index < size; index++) {
+    OK(cudaStreamBeginCaptureToGraph(branch, parameters.conditional.phGraph_out[index], nullptr, nullptr, 0,
+                                     cudaStreamCaptureModeGlobal));
+    body(index);
+    OK(cudaStreamEndCapture(branch, nullptr));
+  }
+}
+
+void decide() {
+  int *value = managed<int>();
+  const cudaGraph_t graph = capture([&] {
+    cudaStreamCaptureStatus status;
+    cudaGraph_t captured;
+    cudaGraphConditionalHandle which, either, again;
+    OK(cudaStreamGetCaptureInfo(trunk, &status, nullptr, &captured));
+    OK(cudaGraphConditionalHandleCreate(&which, captured));
+    OK(cudaGraphConditionalHandleCreate(&either, captured));
+    OK(cudaGraphConditionalHandleCreate(&again, captured, 1, cudaGraphCondAssignDefault));
+    choose<<<1, 1, 0, trunk>>>(which, value, 0);
+    choose<<<1, 1, 0, trunk>>>(either, value, 0);
+    add_conditional(which, cudaGraphCondTypeSwitch, 3, [&](int i) { affine<<<1, 1, 0, branch>>>(value, 0, 5 + i); });
+    add_conditional(either, cudaGraphCondTypeIf, 2, [&](int i) { affine<<<1, 1, 0, branch>>>(value, 10, 1 + i); });
+    add_conditional(again, cudaGraphCondTypeWhile, 1, [&](int) {
+      affine<<<1, 1, 0, branch>>>(value, 10, 9);
+      choose<<<1, 1, 0, branch>>>(again, value, 1000);
+    });
+  });
+  const cudaGraphExec_t executable = instantiate(graph);
+  OK(cudaGraphDebugDotPrint(graph, "graph.dot", 0));
+  OK(cudaGraphDestroy(graph));
+  for (auto [given, expected] : {std::pair{0, 5299}, {2, 7199}, {3, 3199}, {400, 40019}}) {
+    *value = given;
+    run(executable);
+    EXPECT(*value == expected);
+  }
+  char text[4096] = {};
+  EXPECT(fread(text, 1, sizeof text - 1, fopen("graph.dot", "r")) && strstr(text, "\"affine\"") && strstr(text, " -> "));
+}
+
+__device__ int variable;
+
+void use_attributes_and_symbols() {
+  int *value = managed<int>(), in = 6, out = 0;
+  cudaLaunchAttribute attributes[] = {{cudaLaunchAttributeCooperative}, {cudaLaunchAttributePriority}};
+  attributes[0].val.cooperative = 1;
+  const cudaLaunchConfig_t configuration = {1, 1, 0, trunk, attributes, 2};
+  const cudaGraph_t graph = capture([&] { OK(cudaLaunchKernelEx(&configuration, affine, value, 1.0, 'a')); });
+  cudaGraphNode_t write, read;
+  OK(cudaGraphAddMemcpyNodeToSymbol(&write, graph, nullptr, 0, variable, &in, 4, 0, cudaMemcpyHostToDevice));
+  OK(cudaGraphAddMemcpyNodeFromSymbol(&read, graph, &write, 1, &out, variable, 4, 0, cudaMemcpyDeviceToHost));
+  cudaMemcpy3DParms copy;
+  OK(cudaGraphMemcpyNodeGetParams(read, &copy));
+  OK(cudaGraphMemcpyNodeSetParams(read, &copy));
+  run(instantiate(graph));
+  EXPECT(*value == 'a' && out == 6 && copy.dstPtr.ptr == &out && copy.extent.width == 4);
+
+  cudaStreamAttrValue window = {}, found;
+  window.accessPolicyWindow = {value, 4, 0.5f, cudaAccessPropertyPersisting, cudaAccessPropertyStreaming};
+  OK(cudaStreamSetAttribute(trunk, cudaStreamAttributeAccessPolicyWindow, &window));
+  OK(cudaStreamCopyAttributes(branch, trunk));
+  OK(cudaStreamGetAttribute(branch, cudaStreamAttributeAccessPolicyWindow, &found));
+  EXPECT(found.accessPolicyWindow.base_ptr == value && found.accessPolicyWindow.hitRatio == 0.5f);
+  EXPECT(cudaStreamSetAttribute(trunk, cudaLaunchAttributeCooperative, &window) == cudaErrorInvalidValue);
+}
+
 void break_rules() {
   int *value = managed<int>();
   cudaEvent_t fork;
@@ -155,7 +268,10 @@ int main() {
   OK(cudaStreamCreate(&trunk));
   OK(cudaStreamCreate(&branch));
   for (int seed = 0; seed < 4; seed++) keep_dependencies(std::mt19937(seed));
+  for (int seed = 0; seed < 3; seed++) run_branches(std::mt19937(seed));
   update();
+  decide();
+  use_attributes_and_symbols();
   use_every_kind();
   break_rules();
   return cudaDeviceSynchronize();

@@ -28,6 +28,10 @@ __global__ void packed() {
   EXPECT(__vabsdiffs4(a, b) == 0x007e0201 && __vsads4(a, b) == 129 && __vsadu4(a, b) == 381);
   EXPECT(__vcmpeq4(a, b) == 0xff000000 && __vsetne4(a, b) == 0x00010101);
   EXPECT(__vcmpgts4(a, b) == 0x00ff0000 && __vcmpgtu4(a, b) == 0x00ffff00 && __vsetles2(a, b) == 0x00000001);
+  bool high, low;
+  EXPECT(__vimax3_s32(a, -5, -9) == -5 && __vimin3_u32(a, b, 7) == 7 && __vimin_s32_relu(a, 3) == 0);
+  EXPECT(__viaddmax_s16x2(a, 0x00010001, b) == 0x80800102 && __viaddmin_s16x2_relu(b, 1, 0x00050200) == 0x00000103);
+  EXPECT(__vibmax_s16x2(a, b, &high, &low) == 0x807f0102 && high && !low && __vibmin_u32(a, a, &low) == a && low);
 }
 
 int main() {

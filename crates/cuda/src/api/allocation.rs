@@ -5,6 +5,7 @@ use warploom_runtime::MemoryKind;
 use super::pitched::{Extent, PitchedPointer};
 use super::prelude::*;
 use crate::graphs::GraphMemory;
+use crate::ipc::Import;
 use crate::memory::{Released, allocate, locate};
 
 const PITCH_ALIGNMENT: u64 = 512;
@@ -66,7 +67,10 @@ fn cudaMalloc3D(pointer: Out<PitchedPointer>, extent: Extent) -> Result {
 pub fn cudaFree(pointer: Address) -> Result {
     match GraphMemory::reclaim(pointer) {
         Some(_kept_until_idle) => Ok(Context::current()?.device.synchronize()?),
-        None => free(pointer, &[MemoryKind::Device, MemoryKind::Managed]),
+        None => match Import::take(pointer) {
+            Some(import) => import.close_when_idle(),
+            None => free(pointer, &[MemoryKind::Device, MemoryKind::Managed]),
+        },
     }
 }
 
@@ -146,7 +150,9 @@ pub fn cudaMemGetInfo(free: Out<u64>, total: Out<u64>) -> Result {
 #[apply(entry)]
 fn cudaPointerGetAttributes(attributes: Out<PointerAttributes>, pointer: Address) -> Result {
     let found = locate(pointer)?;
+    let is_imported = found.is_some_and(|(context, found)| context.state.lock().imports.contains_key(&found.address));
     let (kind, device_pointer, host_pointer) = match found.map(|(_, allocation)| allocation.kind) {
+        _ if is_imported => (MemoryType::Device, pointer, 0),
         None => (MemoryType::Unregistered, 0, pointer),
         Some(MemoryKind::Pinned | MemoryKind::Registered) => (MemoryType::Host, pointer, pointer),
         Some(MemoryKind::Device | MemoryKind::Variable) => (MemoryType::Device, pointer, 0),

@@ -1,12 +1,11 @@
 //! Arrays, and copies to and from them. In each copy, the program guarantees the pageable memory that it names.
 
-use warploom_runtime::{Copy3d, MemoryKind, Pitched};
+use warploom_runtime::{Copy3d, Pitched};
 
 use super::copy::copy_2d;
 use super::pitched::{Extent, plane};
 use super::prelude::*;
-use crate::memory::Released;
-use crate::textures::{ARRAYS, Array, Format};
+use crate::textures::{ARRAYS, Array, Format, MIPMAPS, Mipmap};
 use crate::transfer::{Direction, Timing, copy};
 
 #[unsafe(no_mangle)]
@@ -28,10 +27,30 @@ pub fn cudaMalloc3DArray(array: Out<Handle>, format: Option<&Format>, extent: Ex
 #[apply(entry)]
 pub fn cudaFreeArray(array: Handle) -> Result {
     Context::current()?;
-    if array == Handle::NULL {
-        return Ok(());
-    }
-    Released::take(ARRAYS.remove(array)?.address(), &[MemoryKind::Device])?.free_when_idle()
+    if array == Handle::NULL { Ok(()) } else { Array::free(array) }
+}
+
+#[apply(entry)]
+pub fn cudaMallocMipmappedArray(
+    mipmap: Out<Handle>,
+    format: Option<&Format>,
+    extent: Extent,
+    levels: u32,
+    flags: u32,
+) -> Result {
+    let format = *format.ok_or(cudaErrorInvalidValue)?;
+    mipmap.set_with(|| Ok(MIPMAPS.insert(Mipmap::allocate(Context::current()?, format, extent.into(), levels, flags)?)))
+}
+
+#[apply(entry)]
+pub fn cudaGetMipmappedArrayLevel(array: Out<Handle>, mipmap: Handle, level: u32) -> Result {
+    array.set(*MIPMAPS.get(mipmap)?.levels.get(level as usize).ok_or(cudaErrorInvalidValue)?)
+}
+
+#[apply(entry)]
+pub fn cudaFreeMipmappedArray(mipmap: Handle) -> Result {
+    Context::current()?;
+    if mipmap == Handle::NULL { Ok(()) } else { MIPMAPS.remove(mipmap)?.free() }
 }
 
 #[apply(entry)]

@@ -1,17 +1,13 @@
 //! Launches whose blocks all run at one time, and may wait for each other.
 
-use parking_lot::Mutex;
-use rustc_hash::{FxBuildHasher, FxHashMap};
-use warploom_runtime::Event;
 use warploom_runtime::calls::Cause;
 
 use super::function::occupancy;
-use super::launch::{Dim3, cudaLaunchKernel, report_refusal};
+use super::launch::{Dim3, KernelParameters, report_refusal};
 use super::prelude::*;
+use crate::cooperation::in_turn;
+use crate::graphs::{Branch, Destination, Operation};
 use crate::registry;
-
-/// The end of each device's latest such launch. Each waits for the one before, since a module has one grid barrier.
-static LATEST: Mutex<FxHashMap<i32, Event>> = Mutex::new(FxHashMap::with_hasher(FxBuildHasher));
 
 #[apply(streamed_entry)]
 pub unsafe fn cudaLaunchCooperativeKernel(
@@ -32,15 +28,17 @@ pub unsafe fn cudaLaunchCooperativeKernel(
         report_refusal(&symbol.name, Cause::new(cause));
         return Err(cudaErrorCooperativeLaunchTooLarge);
     }
+    let parameters = KernelParameters::new(stub, grid, block, arguments, shared_bytes);
     // SAFETY: the program gives a pointer to each argument.
-    let launch = || unsafe { cudaLaunchKernel(stub, grid, block, arguments, shared_bytes, stream) };
-    // The launch also deals with a stream that is invalid or being captured.
-    let Ok(CudaStream { queue, .. }) = CudaStream::get(stream) else { return launch() };
-    let mut latest = LATEST.lock();
-    if let Some(earlier) = latest.remove(&context.ordinal).filter(|event| event.outcome().is_none()) {
-        queue.wait_for(earlier)?;
+    unsafe {
+        match Destination::of(stream) {
+            Ok(Destination::Stream(found)) => in_turn(&found, || parameters.submit(stream)),
+            Ok(Destination::Capture(found)) => {
+                let call = parameters.operation()?.kernel_call().cloned().ok_or(cudaErrorInvalidValue)?;
+                Branch::extend(&found, Operation::Cooperative(call))
+            }
+            // The launch says what is wrong with the stream.
+            Err(_) => parameters.submit(stream),
+        }
     }
-    let launched = launch();
-    latest.insert(context.ordinal, queue.record()?);
-    launched
 }

@@ -4,8 +4,9 @@ use warploom_runtime::{Copy3d, Pitched};
 
 use super::pitched::{Extent, PitchedPointer, plane};
 use super::prelude::*;
+use crate::graphs::Operation;
 use crate::textures::ARRAYS;
-use crate::transfer::{Direction, Timing, copy};
+use crate::transfer::{Direction, Timing, copy, copy_operation};
 
 /// A `cudaMemcpy3DParms`.
 #[repr(C)]
@@ -16,6 +17,7 @@ pub struct Parameters3d {
     direction: Direction,
 }
 
+#[derive(Clone, Copy)]
 #[repr(C)]
 struct End3d {
     array: Handle,
@@ -24,6 +26,20 @@ struct End3d {
 }
 
 impl Parameters3d {
+    /// A copy in terms of pointers, which is all that a node remembers.
+    pub fn of(Copy3d { to, from, extent: [width, height, depth] }: Copy3d) -> Self {
+        let end = |area: Pitched| {
+            let height = area.slice_pitch.checked_div(area.row_pitch).unwrap_or(0).max(height);
+            let pointer = PitchedPointer { address: area.address, pitch: area.row_pitch, width, height };
+            End3d { array: Handle::NULL, position: [0; 3], pointer }
+        };
+        Self { from: end(from), to: end(to), extent: Extent { width, height, depth }, direction: Direction::INFERRED }
+    }
+
+    pub fn operation(&self) -> Result<Operation> {
+        self.to_copy().and_then(|(copy, direction)| copy_operation(copy, direction))
+    }
+
     /// With an array at either end, widths count its texels.
     pub fn to_copy(&self) -> Result<(Copy3d, Direction)> {
         let texel_bytes =
@@ -34,6 +50,16 @@ impl Parameters3d {
         let (to, from) = (self.to.area(extent, unit)?, self.from.area(extent, unit)?);
         Ok((Copy3d { to, from, extent: extent.into() }, self.direction))
     }
+}
+
+/// A `cudaMemcpy3DPeerParms`.
+#[repr(C)]
+struct PeerParameters3d {
+    from: End3d,
+    from_device: i32,
+    to: End3d,
+    to_device: i32,
+    extent: Extent,
 }
 
 impl End3d {
@@ -112,14 +138,18 @@ unsafe fn cudaMemcpy3DAsync(parameters: Option<&Parameters3d>, stream: Handle) -
     unsafe { copy_3d(parameters, Timing::In(stream)) }
 }
 
-/// Follows all earlier work of both devices.
-#[apply(streamed_entry)]
-fn cudaMemcpyPeer(to: Address, to_device: i32, from: Address, from_device: i32, size: u64) -> Result {
-    for device in [to_device, from_device] {
+/// Makes a copy in the default stream follow all earlier work of both devices, and waits for it.
+fn between_idle(devices: [i32; 2], submit: impl FnOnce() -> Result) -> Result {
+    for device in devices {
         Context::numbered(device)?.device.synchronize()?;
     }
-    cudaMemcpyPeerAsync(to, to_device, from, from_device, size, Handle::NULL)?;
+    submit()?;
     Ok(CudaStream::get(Handle::NULL)?.queue.synchronize()?)
+}
+
+#[apply(streamed_entry)]
+fn cudaMemcpyPeer(to: Address, to_device: i32, from: Address, from_device: i32, size: u64) -> Result {
+    between_idle([to_device, from_device], || cudaMemcpyPeerAsync(to, to_device, from, from_device, size, Handle::NULL))
 }
 
 #[apply(streamed_entry)]
@@ -134,4 +164,19 @@ fn cudaMemcpyPeerAsync(
     Context::numbered(to_device).and(Context::numbered(from_device))?;
     // SAFETY: this direction refuses pageable memory.
     unsafe { cudaMemcpyAsync(to, from, size, Direction::DEVICE_TO_DEVICE, stream) }
+}
+
+#[apply(streamed_entry)]
+fn cudaMemcpy3DPeer(parameters: Option<&PeerParameters3d>) -> Result {
+    let peers = parameters.ok_or(cudaErrorInvalidValue)?;
+    between_idle([peers.to_device, peers.from_device], || cudaMemcpy3DPeerAsync(parameters, Handle::NULL))
+}
+
+#[apply(streamed_entry)]
+fn cudaMemcpy3DPeerAsync(parameters: Option<&PeerParameters3d>, stream: Handle) -> Result {
+    let &PeerParameters3d { from, from_device, to, to_device, extent } = parameters.ok_or(cudaErrorInvalidValue)?;
+    Context::numbered(to_device).and(Context::numbered(from_device))?;
+    let parameters = Parameters3d { from, to, extent, direction: Direction::DEVICE_TO_DEVICE };
+    // SAFETY: this direction refuses pageable memory.
+    unsafe { copy_3d(Some(&parameters), Timing::In(stream)) }
 }

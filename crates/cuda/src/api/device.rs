@@ -1,6 +1,7 @@
 //! Choosing, describing and configuring devices.
 
 use std::cmp::Reverse;
+use std::ffi::{CStr, c_char};
 
 use warploom_runtime::Limit;
 
@@ -9,7 +10,7 @@ use super::prelude::*;
 use super::texture::forget_textures;
 use crate::context::{State, refuse_host_function};
 use crate::events::EVENTS;
-use crate::graphs::{GraphMemory, forget_captures, refuse_capture};
+use crate::graphs::{Executable, GraphMemory, forget_captures, refuse_capture};
 use crate::properties::{Attribute, Properties};
 use crate::registry;
 use crate::streams::STREAMS;
@@ -71,10 +72,26 @@ pub fn cudaDeviceGetAttribute(value: Out<i32>, attribute: u32, device: i32) -> R
     value.set(Attribute::numbered(attribute).ok_or(cudaErrorInvalidValue)?.of(info))
 }
 
+fn bus_id(context: &Context) -> String {
+    let has = Properties::of(context.device.info());
+    format!("{:04X}:{:02X}:{:02X}.0", has.pciDomainID, has.pciBusID, has.pciDeviceID)
+}
+
+/// The domain and the function may be left out.
+#[apply(entry)]
+pub unsafe fn cudaDeviceGetByPCIBusId(device: Out<i32>, text: *const c_char) -> Result {
+    require(!text.is_null())?;
+    // SAFETY: the program gives a C string.
+    let text = unsafe { CStr::from_ptr(text) }.to_string_lossy().to_uppercase();
+    let forms = [format!("0000:{text}"), format!("{text}.0"), text];
+    device.set(
+        Context::all()?.iter().find(|context| forms.contains(&bus_id(context))).ok_or(cudaErrorInvalidDevice)?.ordinal,
+    )
+}
+
 #[apply(entry)]
 pub unsafe fn cudaDeviceGetPCIBusId(text: *mut u8, length: i32, device: i32) -> Result {
-    let has = Properties::of(Context::numbered(device)?.device.info());
-    let id = format!("{:04X}:{:02X}:{:02X}.0\0", has.pciDomainID, has.pciBusID, has.pciDeviceID);
+    let id = bus_id(Context::numbered(device)?) + "\0";
     require(!text.is_null() && length >= id.len() as i32)?;
     // SAFETY: the program gives `length` bytes.
     unsafe { text.copy_from_nonoverlapping(id.as_ptr(), id.len()) };
@@ -120,6 +137,7 @@ pub fn reset(context: &Context) -> Result {
     forget_modules(context);
     forget_captures(context, |_| true);
     registry::unload_all(context);
+    Executable::forget_streams(context);
     GraphMemory::forget_all(context);
     // After a fault, a GPU refuses even this.
     let _ = super::peer::forget_peers(context);

@@ -6,6 +6,7 @@ use warploom_runtime::Event;
 use super::prelude::*;
 use crate::events::{CudaEvent, EVENTS, Recording};
 use crate::graphs::{Branch, Destination, Operation};
+use crate::ipc::SharedEvent;
 use crate::registry;
 
 const ALL_FLAGS: u32 = 0x07;
@@ -33,7 +34,9 @@ pub fn cudaEventCreateWithFlags(event: Out<Handle>, flags: u32) -> Result {
     let (context, is_timed) = (Context::current()?, flags & DISABLE_TIMING == 0);
     require(flags & !ALL_FLAGS == 0 && !(is_timed && flags & INTERPROCESS != 0))?;
     registry::load_ahead(context);
-    event.set_with(|| Ok(EVENTS.insert(CudaEvent { context, is_timed, latest: Mutex::default() })))
+    let is_shared = flags & INTERPROCESS != 0 && context.device.info().shares_host_memory;
+    let shared = is_shared.then(SharedEvent::create).transpose()?;
+    event.set_with(|| Ok(EVENTS.insert(CudaEvent { context, is_timed, latest: Mutex::default(), shared })))
 }
 
 #[apply(entry)]

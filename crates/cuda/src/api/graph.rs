@@ -1,47 +1,16 @@
-//! Capturing, inspecting, instantiating and launching graphs.
+//! Inspecting, instantiating and launching graphs.
+
+use std::ffi::{CStr, OsStr, c_char};
+use std::os::unix::ffi::OsStrExt;
 
 use parking_lot::Mutex;
 
 use super::prelude::*;
-use crate::graphs::{Branch, Destination, EXECUTABLES, Executable, GRAPHS, Graph};
+use crate::graphs::{Destination, EXECUTABLES, Executable, GRAPHS, Graph};
 
-const LAST_CAPTURE_MODE: u32 = 2;
-const NOT_CAPTURING: u32 = 0;
-const CAPTURING: u32 = 1;
-const CAPTURE_INVALIDATED: u32 = 2;
 /// Freeing on launch, and using the nodes' priorities. Neither changes anything here.
 const INSTANTIATE_FLAGS: u64 = 0x09;
 const UPDATED: u32 = 0;
-
-/// Every mode is as lenient as the relaxed one.
-#[apply(streamed_entry)]
-pub fn cudaStreamBeginCapture(stream: Handle, mode: u32) -> Result {
-    require(mode <= LAST_CAPTURE_MODE)?;
-    Branch::begin(CudaStream::find(stream)?)
-}
-
-#[apply(streamed_entry)]
-pub fn cudaStreamEndCapture(stream: Handle, graph: Out<Handle>) -> Result {
-    let ended = Branch::end(&CudaStream::find(stream)?);
-    graph.offer(ended.unwrap_or(Handle::NULL));
-    ended.map(drop)
-}
-
-#[apply(streamed_entry)]
-pub fn cudaStreamIsCapturing(stream: Handle, status: Out<u32>) -> Result {
-    status.set(match Branch::of(&CudaStream::find(stream)?) {
-        None => NOT_CAPTURING,
-        Some(branch) => branch.require_valid().map_or(CAPTURE_INVALIDATED, |()| CAPTURING),
-    })
-}
-
-#[apply(streamed_entry)]
-fn cudaStreamGetCaptureInfo(stream: Handle, status: Out<u32>, id: Out<Handle>, graph: Out<Handle>) -> Result {
-    let captured = Branch::of(&CudaStream::find(stream)?).map_or(Handle::NULL, |branch| branch.graph());
-    id.offer(captured);
-    graph.offer(captured);
-    cudaStreamIsCapturing(stream, status)
-}
 
 #[apply(entry)]
 pub fn cudaGraphCreate(graph: Out<Handle>, flags: u32) -> Result {
@@ -64,6 +33,15 @@ pub fn cudaGraphDestroyNode(node: Handle) -> Result {
     Graph::of(node)?.remove(node)
 }
 
+/// The flags ask for details, which are left out.
+#[apply(entry)]
+pub unsafe fn cudaGraphDebugDotPrint(graph: Handle, path: *const c_char, _flags: u32) -> Result {
+    require(!path.is_null())?;
+    // SAFETY: the program gives a C string.
+    let path = OsStr::from_bytes(unsafe { CStr::from_ptr(path) }.to_bytes());
+    Ok(std::fs::write(path, Graph::get(graph)?.to_dot())?)
+}
+
 #[apply(entry)]
 fn cudaGraphNodeFindInClone(twin: Out<Handle>, original: Handle, copy: Handle) -> Result {
     twin.set(Graph::get(copy)?.clone_of(original)?)
@@ -75,8 +53,8 @@ pub fn cudaGraphNodeGetType(node: Handle, kind: Out<u32>) -> Result {
 }
 
 /// # Safety
-/// `start` is null or leads to `count` handles.
-pub unsafe fn handles<'a>(start: *const Handle, count: usize) -> Result<&'a [Handle]> {
+/// `start` is null or leads to `count` handles, or other items.
+pub unsafe fn handles<'a, T>(start: *const T, count: usize) -> Result<&'a [T]> {
     require(!start.is_null() || count == 0)?;
     // SAFETY: the caller guarantees the handles.
     Ok(if count == 0 { &[] } else { unsafe { std::slice::from_raw_parts(start, count) } })

@@ -61,12 +61,8 @@ pub unsafe fn cudaLaunchKernel(
     shared_bytes: u64,
     stream: Handle,
 ) -> Result {
-    let shared_bytes = shared_bytes.try_into().unwrap_or(u32::MAX);
-    let extra = std::ptr::null();
     // SAFETY: the program gives a pointer to each argument.
-    unsafe {
-        KernelParameters { function: stub, grid: grid.0, block: block.0, shared_bytes, arguments, extra }.submit(stream)
-    }
+    unsafe { KernelParameters::new(stub, grid, block, arguments, shared_bytes).submit(stream) }
 }
 
 /// A `cudaKernelNodeParams`.
@@ -82,6 +78,11 @@ pub struct KernelParameters {
 }
 
 impl KernelParameters {
+    pub fn new(function: Address, grid: Dim3, block: Dim3, arguments: *const *const u8, shared_bytes: u64) -> Self {
+        let shared_bytes = shared_bytes.try_into().unwrap_or(u32::MAX);
+        Self { function, grid: grid.0, block: block.0, shared_bytes, arguments, extra: std::ptr::null() }
+    }
+
     /// # Safety
     /// `arguments` or `extra` leads to the kernel's arguments, and the program answers for the memory that it uses.
     pub unsafe fn submit(&self, stream: Handle) -> Result {

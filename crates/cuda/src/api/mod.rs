@@ -1,7 +1,9 @@
 //! The exported functions, grouped as `cuda_runtime_api.h` declares them. They convert and check arguments.
 
 mod allocation;
+mod any_node;
 mod array;
+mod capture;
 mod cooperative;
 mod copy;
 mod device;
@@ -10,7 +12,9 @@ mod event;
 mod fill;
 mod function;
 mod graph;
+mod ipc;
 mod launch;
+mod launch_attributes;
 mod managed;
 mod node;
 mod nvrtc;

@@ -11,6 +11,11 @@ use crate::events::EVENTS;
 use crate::graphs::{Child, Executable, Graph, GraphMemory, HostCall, Operation};
 use crate::transfer::{Direction, copy_operation, fill_operation};
 
+const USED_NOW: u32 = 0;
+const MOST_USED: u32 = 1;
+const RESERVED_NOW: u32 = 2;
+const MOST_RESERVED: u32 = 3;
+
 /// A `cudaMemsetParams`.
 #[repr(C)]
 pub struct FillParameters {
@@ -39,6 +44,14 @@ pub struct AllocationParameters {
     access: [u64; 2],
     bytes: u64,
     address: Address,
+}
+
+impl AllocationParameters {
+    pub fn operation(&mut self) -> Result<Operation> {
+        let memory = GraphMemory::allocate(Context::current()?, self.bytes)?;
+        self.address = memory.address();
+        Ok(Operation::Allocate(memory))
+    }
 }
 
 pub fn given<T>(parameters: Option<T>) -> Result<T> {
@@ -72,7 +85,7 @@ macro_rules! nodes {
 
         #[apply($entry)]
         pub unsafe fn $update(executable: Handle, node: Handle, $($name: $type),*) -> Result {
-            Executable::get(executable)?.lock().step(node)?.replace($operation?)
+            Executable::get(executable)?.lock().step(node)?.operation.replace($operation?)
         }
     };
 }
@@ -85,8 +98,7 @@ nodes! { entry:
             unsafe { given(parameters)?.operation() }
         };
     cudaGraphAddMemcpyNode, cudaGraphMemcpyNodeSetParams, cudaGraphExecMemcpyNodeSetParams
-        (parameters: Option<&Parameters3d>)
-        => given(parameters)?.to_copy().and_then(|(copy, direction)| copy_operation(copy, direction));
+        (parameters: Option<&Parameters3d>) => given(parameters)?.operation();
     cudaGraphAddMemcpyNode1D, cudaGraphMemcpyNodeSetParams1D, cudaGraphExecMemcpyNodeSetParams1D
         (to: Address, from: Address, size: u64, direction: Direction)
         => copy_operation(Copy3d::linear(to, from, size), direction);
@@ -100,24 +112,23 @@ nodes! { entry:
         (event: Handle) => EVENTS.get(event).and(Ok(Operation::WaitEvent(event)));
     cudaGraphAddChildGraphNode(child: Handle) => Child::copy_of(&*Graph::get(child)?).map(Operation::Child);
     cudaGraphAddEmptyNode() => Result::<_>::Ok(Operation::Empty);
-    cudaGraphAddMemAllocNode(parameters: Option<&mut AllocationParameters>) => allocation(given(parameters)?);
+    cudaGraphAddMemAllocNode(parameters: Option<&mut AllocationParameters>) => given(parameters)?.operation();
     cudaGraphAddMemFreeNode(address: Address) => GraphMemory::at(address).map(Operation::Free);
-}
-
-fn allocation(parameters: &mut AllocationParameters) -> Result<Operation> {
-    let memory = GraphMemory::allocate(Context::current()?, parameters.bytes)?;
-    parameters.address = memory.address();
-    Ok(Operation::Allocate(memory))
 }
 
 #[apply(entry)]
 fn cudaGraphExecChildGraphNodeSetParams(executable: Handle, node: Handle, child: Handle) -> Result {
-    Executable::get(executable)?.lock().step(node)?.replace(Operation::Child(Child::copy_of(&*Graph::get(child)?)?))
+    Executable::get(executable)?
+        .lock()
+        .step(node)?
+        .operation
+        .replace(Operation::Child(Child::copy_of(&*Graph::get(child)?)?))
 }
 
 #[apply(entry)]
 pub fn cudaGraphKernelNodeGetParams(node: Handle, parameters: Out<KernelParameters>) -> Result {
-    let Operation::Kernel(call) = Graph::of(node)?.operation(node)? else { return Err(cudaErrorInvalidValue) };
+    let operation = Graph::of(node)?.operation(node)?;
+    let call = given(operation.kernel_call())?;
     parameters.set(KernelParameters {
         function: call.function,
         grid: call.launch.grid,
@@ -153,19 +164,50 @@ fn cudaGraphChildGraphNodeGetGraph(node: Handle, graph: Out<Handle>) -> Result {
     graph.set(child.handle())
 }
 
+#[apply(entry)]
+pub fn cudaGraphMemcpyNodeGetParams(node: Handle, parameters: Out<Parameters3d>) -> Result {
+    let Operation::Copy(copy) = Graph::of(node)?.operation(node)? else { return Err(cudaErrorInvalidValue) };
+    parameters.set(Parameters3d::of(copy))
+}
+
+#[apply(entry)]
+pub fn cudaGraphEventRecordNodeGetEvent(node: Handle, event: Out<Handle>) -> Result {
+    let Operation::RecordEvent(found) = Graph::of(node)?.operation(node)? else { return Err(cudaErrorInvalidValue) };
+    event.set(found)
+}
+
+#[apply(entry)]
+pub fn cudaGraphEventWaitNodeGetEvent(node: Handle, event: Out<Handle>) -> Result {
+    let Operation::WaitEvent(found) = Graph::of(node)?.operation(node)? else { return Err(cudaErrorInvalidValue) };
+    event.set(found)
+}
+
+#[apply(entry)]
+pub fn cudaGraphMemFreeNodeGetParams(node: Handle, address: Out<Address>) -> Result {
+    let Operation::Free(memory) = Graph::of(node)?.operation(node)? else { return Err(cudaErrorInvalidValue) };
+    address.set(memory.address())
+}
+
 /// Graphs keep no memory in reserve.
 #[apply(entry)]
 fn cudaDeviceGraphMemTrim(device: i32) -> Result {
     Context::numbered(device).map(drop)
 }
 
-/// The high-water marks are not kept.
 #[apply(entry)]
 fn cudaDeviceGetGraphMemAttribute(device: i32, attribute: u32, bytes: Out<u64>) -> Result {
-    const USED_NOW: u32 = 0;
-    const RESERVED_NOW: u32 = 2;
+    let context = Context::numbered(device)?;
     match attribute {
-        USED_NOW | RESERVED_NOW => bytes.set(GraphMemory::total(Context::numbered(device)?)),
-        _ => Err(cudaErrorNotSupported),
+        USED_NOW | RESERVED_NOW => bytes.set(GraphMemory::total(context)),
+        MOST_USED | MOST_RESERVED => bytes.set(context.state.lock().most_graph_bytes),
+        _ => Err(cudaErrorInvalidValue),
     }
+}
+
+#[apply(entry)]
+fn cudaDeviceSetGraphMemAttribute(device: i32, attribute: u32, bytes: Option<&u64>) -> Result {
+    let context = Context::numbered(device)?;
+    require(matches!(attribute, MOST_USED | MOST_RESERVED) && bytes == Some(&0))?;
+    context.state.lock().most_graph_bytes = GraphMemory::total(context);
+    Ok(())
 }

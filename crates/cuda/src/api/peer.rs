@@ -7,7 +7,7 @@ const ACCESS_SUPPORTED: u32 = 2;
 const NATIVE_ATOMICS_SUPPORTED: u32 = 3;
 const ARRAY_ACCESS_SUPPORTED: u32 = 4;
 
-fn can_access(context: &Context, peer: &Context) -> bool {
+pub fn can_access(context: &Context, peer: &Context) -> bool {
     context.ordinal != peer.ordinal && context.device.can_access(&*peer.device)
 }
 

@@ -35,6 +35,7 @@ pub fn cudaStreamCreateWithPriority(stream: Out<Handle>, flags: u32, priority: i
 pub fn cudaStreamDestroy(stream: Handle) -> Result {
     let stream = STREAMS.remove(stream)?;
     forget_captures(stream.context, |id| id == stream.id);
+    stream.context.state.lock().stream_attributes.remove(&stream.id);
     stream.context.healthy().map(drop)
 }
 
@@ -54,6 +55,16 @@ pub fn cudaStreamGetFlags(stream: Handle, flags: Out<u32>) -> Result {
 #[apply(streamed_entry)]
 pub fn cudaStreamGetPriority(stream: Handle, priority: Out<i32>) -> Result {
     priority.set(CudaStream::find(stream)?.priority)
+}
+
+#[apply(streamed_entry)]
+pub fn cudaStreamGetId(stream: Handle, id: Out<Handle>) -> Result {
+    id.set(CudaStream::find(stream)?.id)
+}
+
+#[apply(streamed_entry)]
+pub fn cudaStreamGetDevice(stream: Handle, device: Out<i32>) -> Result {
+    device.set(CudaStream::find(stream)?.context.ordinal)
 }
 
 #[apply(streamed_entry)]

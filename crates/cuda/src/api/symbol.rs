@@ -2,9 +2,12 @@
 
 use warploom_runtime::{Copy3d, Variable};
 
+use super::graph::handles;
+use super::node::nodes;
 use super::prelude::*;
+use crate::graphs::{Executable, Graph, Operation};
 use crate::registry;
-use crate::transfer::{Direction, Timing, copy};
+use crate::transfer::{Direction, Timing, copy, copy_operation};
 
 fn variable(symbol: Address) -> Result<Variable> {
     registry::variable(symbol)?.variable(Context::current()?)
@@ -32,6 +35,14 @@ impl Part {
         let whole = variable(self.symbol)?;
         require(self.offset.checked_add(self.size).is_some_and(|end| end <= whole.size))?;
         Ok(whole.address + self.offset)
+    }
+
+    fn writing(&self, from: Address, direction: Direction) -> Result<Operation> {
+        copy_operation(Copy3d::linear(self.address()?, from, self.size), allowed(direction, Direction::HOST_TO_DEVICE)?)
+    }
+
+    fn reading(&self, to: Address, direction: Direction) -> Result<Operation> {
+        copy_operation(Copy3d::linear(to, self.address()?, self.size), allowed(direction, Direction::DEVICE_TO_HOST)?)
     }
 
     /// # Safety
@@ -93,4 +104,13 @@ unsafe fn cudaMemcpyFromSymbolAsync(
 ) -> Result {
     // SAFETY: the program guarantees its memory.
     unsafe { Part { symbol, offset, size }.read(to, direction, Timing::In(stream)) }
+}
+
+nodes! { entry:
+    cudaGraphAddMemcpyNodeToSymbol, cudaGraphMemcpyNodeSetParamsToSymbol, cudaGraphExecMemcpyNodeSetParamsToSymbol
+        (symbol: Address, from: Address, size: u64, offset: u64, direction: Direction)
+        => Part { symbol, offset, size }.writing(from, direction);
+    cudaGraphAddMemcpyNodeFromSymbol, cudaGraphMemcpyNodeSetParamsFromSymbol, cudaGraphExecMemcpyNodeSetParamsFromSymbol
+        (to: Address, symbol: Address, size: u64, offset: u64, direction: Direction)
+        => Part { symbol, offset, size }.reading(to, direction);
 }

@@ -9,10 +9,11 @@ use super::pitched::plane;
 use super::prelude::*;
 use crate::memory::locate;
 use crate::registry;
-use crate::textures::{ARRAYS, Format, OBJECTS, Object, Sampler, Texels};
+use crate::textures::{ARRAYS, Format, MIPMAPS, OBJECTS, Object, Sampler, Texels};
 use crate::transfer::upload;
 
 pub const ARRAY: u32 = 0;
+const MIPMAP: u32 = 1;
 const LINEAR: u32 = 2;
 const PITCHED: u32 = 3;
 
@@ -76,6 +77,12 @@ pub fn cudaCreateTextureObject(
     if view != 0 {
         return Err(cudaErrorNotSupported);
     }
+    if resource.kind == MIPMAP {
+        let mipmap = MIPMAPS.get(Handle(resource.array_or_address as usize))?;
+        let levels = mipmap.levels.iter().map(|&level| Ok(ARRAYS.get(level)?.texels)).collect::<Result<Vec<_>>>()?;
+        let sampler = Sampler { is_normalized: 1, ..sampler };
+        return object.set_with(|| Object::with_levels(Context::current()?, &levels, sampler));
+    }
     let sampler = if resource.kind == LINEAR { unfiltered(sampler) } else { sampler };
     object.set_with(|| Object::create(Context::current()?, resource.texels()?, sampler))
 }
@@ -128,6 +135,7 @@ fn rebind(reference: Address, to: Option<(Texels, Sampler)>) -> Result {
 /// Forgets all that a reset of the device frees.
 pub fn forget_textures(context: &Context) {
     ARRAYS.remove_where(|array| array.context.ordinal == context.ordinal);
+    MIPMAPS.remove_where(|mipmap| mipmap.context.ordinal == context.ordinal);
     let mut objects = OBJECTS.lock();
     objects.retain(|_, ordinal| *ordinal != context.ordinal);
     BOUND.lock().retain(|_, object| objects.contains_key(object));

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use parking_lot::RwLock;
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::{GRAPHS, Graph, Operation};
 use crate::context::Context;
@@ -18,6 +18,8 @@ static CAPTURED: RwLock<FxHashMap<Handle, (CudaStream, Branch)>> = RwLock::new(F
 /// All streams that build one graph.
 struct Capture {
     graph: Handle,
+    /// The program made the graph, and keeps it if the capture fails.
+    is_borrowed: bool,
     origin: Handle,
     is_invalid: AtomicBool,
 }
@@ -85,8 +87,15 @@ pub fn forget_captures(context: &Context, has_ended: impl Fn(Handle) -> bool) {
     });
 }
 
+fn require_nodes(graph: Handle, nodes: &[Handle]) -> Result {
+    let graph = Graph::get(graph)?;
+    require(nodes.iter().all(|&node| graph.has(node)))
+}
+
 impl Branch {
-    pub fn begin(stream: CudaStream) -> Result {
+    /// Captures into a new graph, or behind some nodes of the program's own.
+    pub fn begin(stream: CudaStream, into: Option<Handle>, after: &[Handle]) -> Result {
+        into.map_or(Ok(()), |graph| require_nodes(graph, after))?;
         let mut captured = CAPTURED.write();
         if stream.is_legacy() {
             return Err(cudaErrorStreamCaptureUnsupported);
@@ -94,8 +103,9 @@ impl Branch {
         if captured.contains_key(&stream.id) {
             return Err(cudaErrorIllegalState);
         }
-        let capture = Capture { graph: GRAPHS.insert(Graph::default()), origin: stream.id, is_invalid: false.into() };
-        captured.insert(stream.id, (stream, Self { capture: Arc::new(capture), frontier: Vec::new() }));
+        let graph = into.unwrap_or_else(|| GRAPHS.insert(Graph::default()));
+        let capture = Capture { graph, is_borrowed: into.is_some(), origin: stream.id, is_invalid: false.into() };
+        captured.insert(stream.id, (stream, Self { capture: Arc::new(capture), frontier: after.to_vec() }));
         Ok(())
     }
 
@@ -105,11 +115,36 @@ impl Branch {
         if branch.capture.origin != stream.id {
             return branch.fail(cudaErrorStreamCaptureUnmatched);
         }
-        CAPTURED.write().retain(|_, (_, other)| other.graph() != branch.graph());
-        let outcome = branch.require_valid().and_then(|()| branch.require_joined());
+        let ended: Vec<_> = CAPTURED.write().extract_if(|_, (_, other)| other.graph() == branch.graph()).collect();
+        let ends = ended.iter().flat_map(|(_, (_, other))| other.frontier.iter().copied());
+        let outcome = branch.require_valid().and_then(|()| branch.require_joined(ends));
         // Events may outlive the capture.
         branch.capture.is_invalid.store(true, Ordering::Relaxed);
-        outcome.map(|()| branch.graph()).inspect_err(|_| drop(GRAPHS.remove(branch.graph())))
+        if outcome.is_err() && !branch.capture.is_borrowed {
+            drop(GRAPHS.remove(branch.graph()));
+        }
+        outcome.map(|()| branch.graph())
+    }
+
+    /// The nodes that a stream's next one will depend on. They stay in place until the stream is next used.
+    pub fn frontier_of(stream: &CudaStream) -> *const [Handle] {
+        CAPTURED.read().get(&stream.id).map_or(&[][..], |(_, branch)| &*branch.frontier)
+    }
+
+    /// Makes a stream's next node depend on these, perhaps beside those that it would depend on.
+    pub fn follow(stream: &CudaStream, nodes: Vec<Handle>, keeps_frontier: bool) -> Result {
+        let mut captured = CAPTURED.write();
+        let (_, branch) = captured.get_mut(&stream.id).ok_or(cudaErrorIllegalState)?;
+        require_nodes(branch.graph(), &nodes)?;
+        branch.frontier.retain(|_| keeps_frontier);
+        branch.widen(&nodes);
+        Ok(())
+    }
+
+    fn widen(&mut self, nodes: &[Handle]) {
+        self.frontier.extend(nodes);
+        self.frontier.sort();
+        self.frontier.dedup();
     }
 
     pub fn of(stream: &CudaStream) -> Option<Self> {
@@ -124,13 +159,11 @@ impl Branch {
         if self.capture.is_invalid.load(Ordering::Relaxed) { Err(cudaErrorStreamCaptureInvalidated) } else { Ok(()) }
     }
 
-    /// Every node must lead to the end of the first stream.
-    fn require_joined(&self) -> Result {
-        let graph = Graph::get(self.graph())?;
-        let mut joined: Vec<_> = graph.edges().into_iter().map(|(from, _)| from).chain(self.frontier.clone()).collect();
-        joined.sort();
-        joined.dedup();
-        if joined == graph.nodes() { Ok(()) } else { Err(cudaErrorStreamCaptureUnjoined) }
+    /// The last nodes of every stream must lead to the end of the first.
+    fn require_joined(&self, mut ends: impl Iterator<Item = Handle>) -> Result {
+        let followed = Graph::get(self.graph())?.edges().into_iter().map(|(from, _)| from);
+        let joined: FxHashSet<_> = followed.chain(self.frontier.iter().copied()).collect();
+        if ends.all(|end| joined.contains(&end)) { Ok(()) } else { Err(cudaErrorStreamCaptureUnjoined) }
     }
 
     pub fn fail<T>(&self, status: Status) -> Result<T> {
@@ -158,9 +191,7 @@ impl Branch {
         if waiting.graph() != self.graph() {
             return waiting.fail(cudaErrorStreamCaptureMerge);
         }
-        waiting.frontier.extend(&self.frontier);
-        waiting.frontier.sort();
-        waiting.frontier.dedup();
+        waiting.widen(&self.frontier);
         Ok(())
     }
 }

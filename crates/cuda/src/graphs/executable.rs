@@ -1,12 +1,13 @@
 //! An instantiated graph, which later changes to the graph leave alone.
 
-use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
+use warploom_runtime::{Command, Submission};
 
-use super::{Destination, Graph, Operation};
+use super::{Condition, Destination, Graph, Lanes, Plan, Step};
+use crate::context::Context;
 use crate::error::*;
 use crate::handles::{Handle, Handles};
 use crate::streams::CudaStream;
@@ -17,26 +18,12 @@ const TOPOLOGY_CHANGED: u32 = 2;
 const NODE_TYPE_CHANGED: u32 = 3;
 
 pub struct Executable {
-    /// In the order of launch.
-    steps: Vec<Step>,
+    plan: Plan,
     /// The step of each node.
     places: FxHashMap<Handle, usize>,
-    /// Between steps.
-    edges: BTreeSet<(usize, usize)>,
+    conditions: Vec<Condition>,
+    lanes: Lanes,
     latest_stream: Option<CudaStream>,
-}
-
-pub struct Step {
-    node: Handle,
-    operation: Operation,
-    pub is_enabled: bool,
-}
-
-impl Step {
-    /// A step keeps its kind.
-    pub fn replace(&mut self, operation: Operation) -> Result {
-        require(self.operation.kind() == operation.kind()).map(|()| self.operation = operation)
-    }
 }
 
 impl Executable {
@@ -45,44 +32,65 @@ impl Executable {
     }
 
     pub fn new(graph: &Graph) -> Result<Self> {
-        let step =
-            |(node, operation): (_, Operation)| Ok(Step { node, operation: operation.snapshot()?, is_enabled: true });
-        let steps = graph.in_order()?.into_iter().map(step).collect::<Result<Vec<_>>>()?;
-        let places: FxHashMap<_, _> = steps.iter().enumerate().map(|(place, step)| (step.node, place)).collect();
-        let edges = graph.edges().iter().map(|(from, to)| (places[from], places[to])).collect();
-        Ok(Self { steps, places, edges, latest_stream: None })
+        let mut plan = Plan::of(graph)?;
+        for step in &mut plan.steps {
+            step.operation = step.operation.snapshot()?;
+        }
+        let places = plan.steps.iter().enumerate().map(|(place, step)| (step.node, place)).collect();
+        Ok(Self { plan, places, conditions: graph.all_conditions(), lanes: Lanes::default(), latest_stream: None })
     }
 
     pub fn step(&mut self, node: Handle) -> Result<&mut Step> {
-        Ok(&mut self.steps[*self.places.get(&node).ok_or(cudaErrorInvalidValue)?])
+        Ok(&mut self.plan.steps[*self.places.get(&node).ok_or(cudaErrorInvalidValue)?])
     }
 
     /// Takes the other's operations. Fails with a `cudaGraphExecUpdateResult`, and the node at fault if there is one.
     pub fn update(&mut self, other: Self) -> Result<(), (u32, Handle)> {
-        if (other.steps.len(), &other.edges) != (self.steps.len(), &self.edges) {
+        let (steps, new_steps) = (&mut self.plan.steps, other.plan.steps);
+        if steps.iter().map(|step| &step.after).ne(new_steps.iter().map(|step| &step.after)) {
             return Err((TOPOLOGY_CHANGED, Handle::NULL));
         }
-        let changed =
-            self.steps.iter().zip(&other.steps).find(|(old, new)| old.operation.kind() != new.operation.kind());
+        let changed = steps.iter().zip(&new_steps).find(|(old, new)| old.operation.kind() != new.operation.kind());
         if let Some((_, new)) = changed {
             return Err((NODE_TYPE_CHANGED, new.node));
         }
-        self.steps.iter_mut().zip(other.steps).for_each(|(old, new)| old.operation = new.operation);
+        steps.iter_mut().zip(new_steps).for_each(|(old, new)| old.operation = new.operation);
+        self.conditions = other.conditions;
         Ok(())
     }
 
     /// # Safety
     /// The memory that the nodes name stays valid until they have run.
     pub unsafe fn launch(&mut self, destination: &Destination) -> Result {
+        let defaults: Vec<_> = self.conditions.iter().filter_map(Condition::reset).collect();
+        let Destination::Stream(stream) = destination else {
+            let enabled = self.plan.steps.iter().filter(|step| step.is_enabled).map(|step| &step.operation);
+            // SAFETY: a capture runs nothing.
+            return defaults.iter().chain(enabled).try_for_each(|operation| unsafe { destination.perform(operation) });
+        };
         // Launches of one graph never overlap.
-        if let Destination::Stream(stream) = destination
-            && let Some(latest) = self.latest_stream.replace(stream.clone())
-            && latest.id != stream.id
-        {
+        if let Some(latest) = self.latest_stream.replace(stream.clone()).filter(|latest| latest.id != stream.id) {
             stream.queue.wait_for(latest.queue.record()?)?;
         }
-        let mut enabled = self.steps.iter().filter(|step| step.is_enabled);
-        // SAFETY: the caller guarantees the memory.
-        enabled.try_for_each(|step| unsafe { destination.perform(&step.operation) })
+        // SAFETY: the caller guarantees the program's memory, and the marker keeps that of the conditions.
+        unsafe {
+            defaults.iter().try_for_each(|operation| operation.submit(stream))?;
+            self.lanes.submit(&self.plan, stream)?;
+            if !self.conditions.is_empty() {
+                let keep_alive = Box::new(self.conditions.clone());
+                stream.queue.submit(Submission { keep_alive: Some(keep_alive), ..Command::Marker.into() })?;
+            }
+        }
+        Ok(())
+    }
+
+    /// For a reset of the device, which ends its streams.
+    pub fn forget_streams(context: &Context) {
+        for executable in EXECUTABLES.all() {
+            let mut executable = executable.lock();
+            if executable.latest_stream.take_if(|stream| stream.context.ordinal == context.ordinal).is_some() {
+                executable.lanes = Lanes::default();
+            }
+        }
     }
 }

@@ -5,7 +5,7 @@ use std::sync::{Arc, Weak};
 
 use parking_lot::Mutex;
 
-use super::Operation;
+use super::{Condition, Operation};
 use crate::error::*;
 use crate::handles::{Handle, Handles};
 
@@ -13,9 +13,12 @@ pub static GRAPHS: Handles<Graph> = Handles::new();
 /// The graph of each node.
 static OWNERS: Handles<Weak<Graph>> = Handles::new();
 
-/// Handles ascend, so the nodes are in the order of their making.
 #[derive(Default)]
-pub struct Graph(Mutex<BTreeMap<Handle, Node>>);
+pub struct Graph {
+    /// Handles ascend, so they are in the order of their making.
+    nodes: Mutex<BTreeMap<Handle, Node>>,
+    pub conditions: Mutex<Vec<Condition>>,
+}
 
 #[derive(Clone)]
 struct Node {
@@ -51,13 +54,6 @@ impl Drop for ChildHandle {
     }
 }
 
-impl Operation {
-    /// A copy that later changes to a child graph leave alone.
-    pub fn snapshot(&self) -> Result<Self> {
-        if let Self::Child(child) = self { Child::copy_of(&child.graph).map(Self::Child) } else { Ok(self.clone()) }
-    }
-}
-
 impl Graph {
     pub fn get(handle: Handle) -> Result<Arc<Self>> {
         GRAPHS.get(handle).or(Err(cudaErrorInvalidValue))
@@ -68,7 +64,7 @@ impl Graph {
     }
 
     pub fn add(self: &Arc<Self>, operation: Operation, after: &[Handle]) -> Result<Handle> {
-        let mut nodes = self.0.lock();
+        let mut nodes = self.nodes.lock();
         let distinct: BTreeSet<_> = after.iter().filter(|node| nodes.contains_key(node)).collect();
         require(distinct.len() == after.len())?;
         let node = OWNERS.insert(Arc::downgrade(self));
@@ -77,25 +73,35 @@ impl Graph {
     }
 
     pub fn remove(&self, node: Handle) -> Result {
-        let mut nodes = self.0.lock();
+        let mut nodes = self.nodes.lock();
         nodes.remove(&node).ok_or(cudaErrorInvalidValue)?;
         nodes.values_mut().for_each(|other| other.after.retain(|&earlier| earlier != node));
         OWNERS.remove(node).map(drop)
     }
 
     fn with_node<T>(&self, node: Handle, action: impl FnOnce(&mut Node) -> Result<T>) -> Result<T> {
-        action(self.0.lock().get_mut(&node).ok_or(cudaErrorInvalidValue)?)
+        action(self.nodes.lock().get_mut(&node).ok_or(cudaErrorInvalidValue)?)
     }
 
     pub fn operation(&self, node: Handle) -> Result<Operation> {
         self.with_node(node, |node| Ok(node.operation.clone()))
     }
 
-    /// A node keeps its kind.
+    pub fn operations(&self) -> Vec<(Handle, Operation)> {
+        self.nodes.lock().iter().map(|(&handle, node)| (handle, node.operation.clone())).collect()
+    }
+
+    /// Its own, and those of the graphs inside it.
+    pub fn all_conditions(&self) -> Vec<Condition> {
+        let mut all = self.conditions.lock().clone();
+        for (_, operation) in self.operations() {
+            all.extend(operation.children().iter().flat_map(|child| child.graph.all_conditions()));
+        }
+        all
+    }
+
     pub fn replace(&self, node: Handle, operation: Operation) -> Result {
-        self.with_node(node, |node| {
-            require(node.operation.kind() == operation.kind()).map(|()| node.operation = operation)
-        })
+        self.with_node(node, |node| node.operation.replace(operation))
     }
 
     pub fn connect(&self, from: Handle, to: Handle) -> Result {
@@ -110,7 +116,11 @@ impl Graph {
     }
 
     pub fn nodes(&self) -> Vec<Handle> {
-        self.0.lock().keys().copied().collect()
+        self.nodes.lock().keys().copied().collect()
+    }
+
+    pub fn has(&self, node: Handle) -> bool {
+        self.nodes.lock().contains_key(&node)
     }
 
     pub fn dependencies(&self, node: Handle) -> Result<Vec<Handle>> {
@@ -119,12 +129,12 @@ impl Graph {
 
     /// From the earlier node to the later.
     pub fn edges(&self) -> Vec<(Handle, Handle)> {
-        self.0.lock().iter().flat_map(|(&to, node)| node.after.iter().map(move |&from| (from, to))).collect()
+        self.nodes.lock().iter().flat_map(|(&to, node)| node.after.iter().map(move |&from| (from, to))).collect()
     }
 
     /// Each node after all that it depends on. Fails if there is a cycle.
     pub fn in_order(&self) -> Result<Vec<(Handle, Operation)>> {
-        let nodes = self.0.lock();
+        let nodes = self.nodes.lock();
         let mut awaited: BTreeMap<_, _> = nodes.iter().map(|(&handle, node)| (handle, node.after.len())).collect();
         let mut followers: BTreeMap<Handle, Vec<Handle>> = BTreeMap::new();
         for (&handle, node) in nodes.iter() {
@@ -144,24 +154,25 @@ impl Graph {
     }
 
     pub fn duplicate(&self) -> Result<Handle> {
-        let (handle, nodes) = (GRAPHS.insert(Self::default()), self.0.lock().clone());
+        let (handle, nodes) = (GRAPHS.insert(Self::default()), self.nodes.lock().clone());
         let copy = Self::get(handle)?;
+        *copy.conditions.lock() = self.conditions.lock().clone();
         let twins: BTreeMap<_, _> = nodes.keys().map(|&node| (node, OWNERS.insert(Arc::downgrade(&copy)))).collect();
         for (original, node) in nodes {
             let after = node.after.iter().map(|earlier| twins[earlier]).collect();
-            copy.0.lock().insert(twins[&original], Node { operation: node.operation.snapshot()?, after, original });
+            copy.nodes.lock().insert(twins[&original], Node { operation: node.operation.snapshot()?, after, original });
         }
         Ok(handle)
     }
 
     pub fn clone_of(&self, original: Handle) -> Result<Handle> {
-        let twin = self.0.lock().iter().find(|(_, node)| node.original == original).map(|(&twin, _)| twin);
+        let twin = self.nodes.lock().iter().find(|(_, node)| node.original == original).map(|(&twin, _)| twin);
         twin.filter(|_| original != Handle::NULL).ok_or(cudaErrorInvalidValue)
     }
 }
 
 impl Drop for Graph {
     fn drop(&mut self) {
-        self.0.get_mut().keys().for_each(|&node| drop(OWNERS.remove(node)));
+        self.nodes.get_mut().keys().for_each(|&node| drop(OWNERS.remove(node)));
     }
 }

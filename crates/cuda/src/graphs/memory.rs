@@ -28,8 +28,16 @@ pub struct GraphMemory(Arc<Block>);
 
 impl GraphMemory {
     pub fn allocate(context: &Context, size: u64) -> Result<Self> {
+        let memory = Self::of_kind(context, MemoryKind::Device, size)?;
+        let total = Self::total(context);
+        let most = &mut context.state.lock().most_graph_bytes;
+        *most = total.max(*most);
+        Ok(memory)
+    }
+
+    pub fn of_kind(context: &Context, kind: MemoryKind, size: u64) -> Result<Self> {
         require(size != 0)?;
-        let block = Arc::new(Block { address: allocate(context, MemoryKind::Device, size, 0)? });
+        let block = Arc::new(Block { address: allocate(context, kind, size, 0)? });
         ALL.lock()
             .insert(block.address, Entry { ordinal: context.ordinal, memory: Arc::downgrade(&block), lent: None });
         Ok(Self(block))
@@ -54,7 +62,9 @@ impl GraphMemory {
 
     /// The bytes that a device's graphs hold.
     pub fn total(context: &Context) -> u64 {
-        ALL.lock().keys().filter_map(|&address| context.device.allocation_at(address)).map(|found| found.size).sum()
+        let all = ALL.lock();
+        let held = all.keys().filter_map(|&address| context.device.allocation_at(address));
+        held.filter(|found| found.kind == MemoryKind::Device).map(|found| found.size).sum()
     }
 
     /// For a reset of the device, which frees the memory.
@@ -70,7 +80,7 @@ impl Drop for Block {
         let is_own = |_: &Address, entry: &mut Entry| std::ptr::eq(entry.memory.as_ptr(), self);
         let is_live = ALL.lock().extract_if(self.address..=self.address, is_own).count() == 1;
         if is_live {
-            drop(Released::take(self.address, &[MemoryKind::Device]));
+            drop(Released::take(self.address, &[MemoryKind::Device, MemoryKind::Pinned]));
         }
     }
 }

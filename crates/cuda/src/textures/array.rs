@@ -5,8 +5,8 @@ use warploom_runtime::{Address, MemoryKind, Pitched};
 use super::{Format, Texels};
 use crate::context::Context;
 use crate::error::*;
-use crate::handles::Handles;
-use crate::memory::allocate;
+use crate::handles::{Handle, Handles};
+use crate::memory::{Released, allocate};
 
 const LAYERED: u32 = 0x01;
 const CUBEMAP: u32 = 0x04;
@@ -36,6 +36,15 @@ impl Array {
         let mut texels = Texels { area, size, format, is_cube: flags & CUBEMAP != 0 };
         texels.area.address = allocate(context, MemoryKind::Device, texels.span()?, 0)?;
         Ok(Self { context, texels, extent, flags })
+    }
+
+    pub fn free(handle: Handle) -> Result {
+        Released::take(ARRAYS.remove(handle)?.address(), &[MemoryKind::Device])?.free_when_idle()
+    }
+
+    /// Whether the third axis counts layers or faces.
+    pub fn has_layers(flags: u32) -> bool {
+        flags & (LAYERED | CUBEMAP) != 0
     }
 
     pub fn address(&self) -> Address {

@@ -41,7 +41,7 @@ impl Texels {
     }
 }
 
-/// The start of a `cudaTextureDesc`. The rest is about levels of detail, of which an array has one.
+/// The start of a `cudaTextureDesc`. The rest asks for finer sampling, which is left out.
 #[derive(Clone, Copy, Default)]
 #[repr(C)]
 pub struct Sampler {
@@ -51,6 +51,17 @@ pub struct Sampler {
     pub is_srgb: u32,
     pub border: [f32; 4],
     pub is_normalized: u32,
+    pub anisotropy: u32,
+    pub level_choice: LevelChoice,
+}
+
+/// How a level of detail is chosen.
+#[derive(Clone, Copy, Default)]
+#[repr(C)]
+pub struct LevelChoice {
+    filter: u32,
+    bias: f32,
+    limits: [f32; 2],
 }
 
 impl Sampler {
@@ -66,7 +77,7 @@ impl Sampler {
     }
 }
 
-/// `__wl_image` in the headers. Built programs hold this layout.
+/// `__wl_image` in the headers. Built programs hold this layout. An object has one for each level of detail.
 #[repr(C)]
 struct Descriptor {
     texels: Address,
@@ -80,11 +91,12 @@ struct Descriptor {
     is_linear: u32,
     is_normalized: u32,
     border: [f32; 4],
-    unused: u32,
+    last_level: u32,
+    level_choice: LevelChoice,
 }
 
 impl Descriptor {
-    fn new(Texels { area, size, format, is_cube }: Texels, sampler: Sampler) -> Self {
+    fn new(Texels { area, size, format, is_cube }: Texels, sampler: Sampler, last_level: u32) -> Self {
         let repeats = sampler.is_normalized != 0 && !is_cube;
         Self {
             texels: area.address,
@@ -101,7 +113,8 @@ impl Descriptor {
             is_linear: sampler.filter,
             is_normalized: (repeats || is_cube).into(),
             border: sampler.border,
-            unused: 0,
+            last_level,
+            level_choice: sampler.level_choice,
         }
     }
 }
@@ -113,14 +126,21 @@ pub struct Object(pub Address);
 
 impl Object {
     pub fn create(context: &Context, texels: Texels, sampler: Sampler) -> Result<Self> {
-        let (start, span) = (texels.area.address, texels.span()?);
-        require(span != 0 && locate(start)?.is_some_and(|(_, found)| found.covers(start, span)))?;
-        sampler.check(texels.format)?;
+        Self::with_levels(context, &[texels], sampler)
+    }
+
+    pub fn with_levels(context: &Context, levels: &[Texels], sampler: Sampler) -> Result<Self> {
+        let describe = |&texels: &Texels| {
+            let (start, span) = (texels.area.address, texels.span()?);
+            require(span != 0 && locate(start)?.is_some_and(|(_, found)| found.covers(start, span)))?;
+            sampler.check(texels.format).map(|()| Descriptor::new(texels, sampler, levels.len() as u32 - 1))
+        };
+        let descriptors = levels.iter().map(describe).collect::<Result<Box<[_]>>>()?;
         // A checker would take device memory for the program's own, and report a bound reference as a leak.
         let kind = if context.device.is_checked() { MemoryKind::Pinned } else { MemoryKind::Device };
-        let object = Self(allocate(context, kind, size_of::<Descriptor>() as u64, 0)?);
+        let object = Self(allocate(context, kind, size_of_val(&*descriptors) as u64, 0)?);
         OBJECTS.lock().insert(object, context.ordinal);
-        upload(context, object.0, &Descriptor::new(texels, sampler))?;
+        upload(context, object.0, &*descriptors)?;
         Ok(object)
     }
 

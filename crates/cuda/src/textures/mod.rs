@@ -3,7 +3,9 @@
 mod array;
 mod descriptor;
 mod format;
+mod mipmap;
 
 pub use array::{ARRAYS, Array};
 pub use descriptor::{OBJECTS, Object, Sampler, Texels};
 pub use format::{FLOAT, Format, SIGNED, UNSIGNED};
+pub use mipmap::{MIPMAPS, Mipmap};

@@ -33,6 +33,7 @@ __attribute__((constructor(101))) static void __wl_register_early() {
 /* Some programs include this header inside `extern "C"`. */
 extern "C++" {
 
+#include "graph_overloads.h"
 #include "textures/host.h"
 
 /* Allocation */
@@ -132,6 +133,22 @@ static inline cudaError_t cudaMemcpyFromSymbolAsync(void *dst, const T &symbol, 
   return ::cudaMemcpyFromSymbolAsync(dst, __WL_ADDRESS(symbol), count, offset, kind, stream);
 }
 
+template <class T>
+static inline cudaError_t cudaGraphAddMemcpyNodeToSymbol(cudaGraphNode_t *node, cudaGraph_t graph,
+                                                         const cudaGraphNode_t *after, size_t count, const T &symbol,
+                                                         const void *src, size_t size, size_t offset,
+                                                         cudaMemcpyKind kind) {
+  return ::cudaGraphAddMemcpyNodeToSymbol(node, graph, after, count, __WL_ADDRESS(symbol), src, size, offset, kind);
+}
+
+template <class T>
+static inline cudaError_t cudaGraphAddMemcpyNodeFromSymbol(cudaGraphNode_t *node, cudaGraph_t graph,
+                                                           const cudaGraphNode_t *after, size_t count, void *dst,
+                                                           const T &symbol, size_t size, size_t offset,
+                                                           cudaMemcpyKind kind) {
+  return ::cudaGraphAddMemcpyNodeFromSymbol(node, graph, after, count, dst, __WL_ADDRESS(symbol), size, offset, kind);
+}
+
 #undef __WL_ADDRESS
 
 /* Events */
@@ -170,23 +187,20 @@ template <class T> static inline cudaError_t cudaFuncSetSharedMemConfig(T *kerne
   return ::cudaFuncSetSharedMemConfig((const void *)kernel, config);
 }
 
-/* Graphs, in the forms of CUDA 11 */
-
-static inline cudaError_t cudaGraphInstantiate(cudaGraphExec_t *executable, cudaGraph_t graph,
-                                               cudaGraphNode_t *errorNode, char *log, size_t logSize) {
-  if (errorNode) *errorNode = 0;
-  if (log && logSize) *log = 0;
-  return ::cudaGraphInstantiate(executable, graph, 0);
+#if __cplusplus >= 201103L
+template <class... Parameters>
+static inline cudaError_t __wl_launch(const cudaLaunchConfig_t *configuration, const void *kernel,
+                                      Parameters... values) {
+  void *arguments[] = {(void *)__builtin_addressof(values)..., nullptr};
+  return ::cudaLaunchKernelExC(configuration, kernel, arguments);
 }
 
-static inline cudaError_t cudaGraphExecUpdate(cudaGraphExec_t executable, cudaGraph_t graph, cudaGraphNode_t *errorNode,
-                                              cudaGraphExecUpdateResult *result) {
-  cudaGraphExecUpdateResultInfo outcome = {cudaGraphExecUpdateError, 0, 0};
-  const cudaError_t error = ::cudaGraphExecUpdate(executable, graph, &outcome);
-  if (errorNode) *errorNode = outcome.errorNode;
-  if (result) *result = outcome.result;
-  return error;
+template <class... Parameters, class... Arguments>
+static inline cudaError_t cudaLaunchKernelEx(const cudaLaunchConfig_t *configuration, void (*kernel)(Parameters...),
+                                             Arguments &&...arguments) {
+  return __wl_launch<Parameters...>(configuration, (const void *)kernel, static_cast<Arguments &&>(arguments)...);
 }
+#endif
 
 /* Occupancy */
 

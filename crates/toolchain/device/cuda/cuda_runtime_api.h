@@ -4,6 +4,7 @@
 
 #include "driver_types.h"
 #include "graph_types.h"
+#include "launch_types.h"
 #include "texture_types.h"
 
 #define CUDART_VERSION 12000
@@ -40,6 +41,7 @@ cudaError_t cudaChooseDevice(int *device, const struct cudaDeviceProp *wanted);
 cudaError_t cudaGetDeviceProperties(struct cudaDeviceProp *properties, int device);
 cudaError_t cudaDeviceGetAttribute(int *value, enum cudaDeviceAttr attribute, int device);
 cudaError_t cudaDeviceGetPCIBusId(char *text, int length, int device);
+cudaError_t cudaDeviceGetByPCIBusId(int *device, const char *text);
 cudaError_t cudaSetDeviceFlags(unsigned flags);
 cudaError_t cudaGetDeviceFlags(unsigned *flags);
 cudaError_t cudaDeviceSynchronize(void);
@@ -90,6 +92,24 @@ cudaError_t cudaDeviceGetMemPool(cudaMemPool_t *pool, int device);
 cudaError_t cudaMemPoolSetAttribute(cudaMemPool_t pool, enum cudaMemPoolAttr attribute, void *value);
 cudaError_t cudaMemPoolGetAttribute(cudaMemPool_t pool, enum cudaMemPoolAttr attribute, void *value);
 cudaError_t cudaMemPoolTrimTo(cudaMemPool_t pool, size_t bytesToKeep);
+cudaError_t cudaDeviceSetMemPool(int device, cudaMemPool_t pool);
+cudaError_t cudaMemPoolCreate(cudaMemPool_t *pool, const struct cudaMemPoolProps *properties);
+cudaError_t cudaMemPoolDestroy(cudaMemPool_t pool);
+cudaError_t cudaMemPoolSetAccess(cudaMemPool_t pool, const struct cudaMemAccessDesc *accesses, size_t count);
+cudaError_t cudaMemPoolGetAccess(enum cudaMemAccessFlags *flags, cudaMemPool_t pool, struct cudaMemLocation *location);
+
+/* Sharing between processes */
+cudaError_t cudaIpcGetMemHandle(cudaIpcMemHandle_t *handle, void *pointer);
+cudaError_t cudaIpcOpenMemHandle(void **pointer, cudaIpcMemHandle_t handle, unsigned flags);
+cudaError_t cudaIpcCloseMemHandle(void *pointer);
+cudaError_t cudaIpcGetEventHandle(cudaIpcEventHandle_t *handle, cudaEvent_t event);
+cudaError_t cudaIpcOpenEventHandle(cudaEvent_t *event, cudaIpcEventHandle_t handle);
+cudaError_t cudaMemPoolExportToShareableHandle(void *descriptor, cudaMemPool_t pool,
+                                               enum cudaMemAllocationHandleType type, unsigned flags);
+cudaError_t cudaMemPoolImportFromShareableHandle(cudaMemPool_t *pool, void *descriptor,
+                                                 enum cudaMemAllocationHandleType type, unsigned flags);
+cudaError_t cudaMemPoolExportPointer(struct cudaMemPoolPtrExportData *data, void *pointer);
+cudaError_t cudaMemPoolImportPointer(void **pointer, cudaMemPool_t pool, struct cudaMemPoolPtrExportData *data);
 
 /* Hints about managed memory */
 cudaError_t cudaMemAdvise(const void *pointer, size_t count, enum cudaMemoryAdvise advice, int device);
@@ -109,6 +129,8 @@ __WL_STREAMED(cudaMemcpy3DAsync, (const struct cudaMemcpy3DParms *parameters, __
 __WL_STREAMED(cudaMemcpyPeer, (void *dst, int dstDevice, const void *src, int srcDevice, size_t count));
 __WL_STREAMED(cudaMemcpyPeerAsync,
               (void *dst, int dstDevice, const void *src, int srcDevice, size_t count, __WL_STREAM));
+__WL_STREAMED(cudaMemcpy3DPeer, (const struct cudaMemcpy3DPeerParms *parameters));
+__WL_STREAMED(cudaMemcpy3DPeerAsync, (const struct cudaMemcpy3DPeerParms *parameters, __WL_STREAM));
 
 /* Fills */
 __WL_STREAMED(cudaMemset, (void *dst, int value, size_t count));
@@ -137,6 +159,10 @@ cudaError_t cudaMallocArray(cudaArray_t *array, const struct cudaChannelFormatDe
 cudaError_t cudaMalloc3DArray(cudaArray_t *array, const struct cudaChannelFormatDesc *format, struct cudaExtent extent,
                               unsigned flags __WL_DEFAULT(0));
 cudaError_t cudaFreeArray(cudaArray_t array);
+cudaError_t cudaMallocMipmappedArray(cudaMipmappedArray_t *mipmap, const struct cudaChannelFormatDesc *format,
+                                     struct cudaExtent extent, unsigned levels, unsigned flags __WL_DEFAULT(0));
+cudaError_t cudaGetMipmappedArrayLevel(cudaArray_t *array, cudaMipmappedArray_const_t mipmap, unsigned level);
+cudaError_t cudaFreeMipmappedArray(cudaMipmappedArray_t mipmap);
 cudaError_t cudaGetChannelDesc(struct cudaChannelFormatDesc *format, cudaArray_const_t array);
 cudaError_t cudaArrayGetInfo(struct cudaChannelFormatDesc *format, struct cudaExtent *extent, unsigned *flags,
                              cudaArray_t array);
@@ -184,6 +210,12 @@ cudaError_t cudaStreamDestroy(cudaStream_t stream);
 cudaError_t cudaDeviceGetStreamPriorityRange(int *least, int *greatest);
 __WL_STREAMED(cudaStreamGetFlags, (cudaStream_t stream, unsigned *flags));
 __WL_STREAMED(cudaStreamGetPriority, (cudaStream_t stream, int *priority));
+__WL_STREAMED(cudaStreamGetId, (cudaStream_t stream, unsigned long long *id));
+__WL_STREAMED(cudaStreamGetDevice, (cudaStream_t stream, int *device));
+__WL_STREAMED(cudaStreamSetAttribute, (cudaStream_t stream, cudaStreamAttrID id, const cudaStreamAttrValue *value));
+__WL_STREAMED(cudaStreamGetAttribute, (cudaStream_t stream, cudaStreamAttrID id, cudaStreamAttrValue *value));
+__WL_STREAMED(cudaStreamCopyAttributes, (cudaStream_t dst, cudaStream_t src));
+cudaError_t cudaCtxResetPersistingL2Cache(void);
 __WL_STREAMED(cudaStreamIsCapturing, (cudaStream_t stream, enum cudaStreamCaptureStatus *status));
 __WL_STREAMED(cudaStreamQuery, (cudaStream_t stream));
 __WL_STREAMED(cudaStreamSynchronize, (cudaStream_t stream));
@@ -207,6 +239,7 @@ __WL_STREAMED(cudaLaunchKernel,
               (const void *kernel, dim3 grid, dim3 block, void **arguments, size_t sharedBytes, cudaStream_t stream));
 __WL_STREAMED(cudaLaunchCooperativeKernel,
               (const void *kernel, dim3 grid, dim3 block, void **arguments, size_t sharedBytes, cudaStream_t stream));
+__WL_STREAMED(cudaLaunchKernelExC, (const cudaLaunchConfig_t *configuration, const void *kernel, void **arguments));
 cudaError_t cudaFuncGetAttributes(struct cudaFuncAttributes *attributes, const void *kernel);
 cudaError_t cudaFuncSetAttribute(const void *kernel, enum cudaFuncAttribute attribute, int value);
 cudaError_t cudaFuncSetCacheConfig(const void *kernel, enum cudaFuncCache config);
@@ -221,11 +254,21 @@ cudaError_t cudaOccupancyAvailableDynamicSMemPerBlock(size_t *sharedBytes, const
 /* Graphs */
 __WL_STREAMED(cudaStreamBeginCapture, (cudaStream_t stream, enum cudaStreamCaptureMode mode));
 __WL_STREAMED(cudaStreamEndCapture, (cudaStream_t stream, cudaGraph_t *graph));
-__WL_STREAMED(cudaStreamGetCaptureInfo, (cudaStream_t stream, enum cudaStreamCaptureStatus *status,
-                                         unsigned long long *id __WL_DEFAULT(0), cudaGraph_t *graph __WL_DEFAULT(0)));
+__WL_STREAMED(cudaStreamBeginCaptureToGraph, (cudaStream_t stream, cudaGraph_t graph, const cudaGraphNode_t *after,
+                                              const cudaGraphEdgeData *edges, size_t count,
+                                              enum cudaStreamCaptureMode mode));
+__WL_STREAMED(cudaStreamGetCaptureInfo_v2,
+              (cudaStream_t stream, enum cudaStreamCaptureStatus *status, unsigned long long *id __WL_DEFAULT(0),
+               cudaGraph_t *graph __WL_DEFAULT(0), const cudaGraphNode_t **after __WL_DEFAULT(0),
+               size_t *count __WL_DEFAULT(0)));
+#define cudaStreamGetCaptureInfo cudaStreamGetCaptureInfo_v2
+__WL_STREAMED(cudaStreamUpdateCaptureDependencies,
+              (cudaStream_t stream, cudaGraphNode_t *after, size_t count, unsigned flags __WL_DEFAULT(0)));
+cudaError_t cudaThreadExchangeStreamCaptureMode(enum cudaStreamCaptureMode *mode);
 cudaError_t cudaGraphCreate(cudaGraph_t *graph, unsigned flags);
 cudaError_t cudaGraphClone(cudaGraph_t *copy, cudaGraph_t graph);
 cudaError_t cudaGraphDestroy(cudaGraph_t graph);
+cudaError_t cudaGraphDebugDotPrint(cudaGraph_t graph, const char *path, unsigned flags);
 cudaError_t cudaGraphDestroyNode(cudaGraphNode_t node);
 cudaError_t cudaGraphNodeFindInClone(cudaGraphNode_t *twin, cudaGraphNode_t original, cudaGraph_t copy);
 cudaError_t cudaGraphNodeGetType(cudaGraphNode_t node, enum cudaGraphNodeType *type);
@@ -249,6 +292,7 @@ cudaError_t cudaGraphNodeGetEnabled(cudaGraphExec_t executable, cudaGraphNode_t 
 __WL_STREAMED(cudaGraphUpload, (cudaGraphExec_t executable, cudaStream_t stream));
 __WL_STREAMED(cudaGraphLaunch, (cudaGraphExec_t executable, cudaStream_t stream));
 cudaError_t cudaDeviceGetGraphMemAttribute(int device, enum cudaGraphMemAttributeType attribute, void *bytes);
+cudaError_t cudaDeviceSetGraphMemAttribute(int device, enum cudaGraphMemAttributeType attribute, void *bytes);
 cudaError_t cudaDeviceGraphMemTrim(int device);
 
 /* Nodes */
@@ -289,6 +333,26 @@ cudaError_t cudaGraphChildGraphNodeGetGraph(cudaGraphNode_t node, cudaGraph_t *c
 cudaError_t cudaGraphAddEmptyNode(__WL_NEW_NODE);
 cudaError_t cudaGraphAddMemAllocNode(__WL_NEW_NODE, struct cudaMemAllocNodeParams *parameters);
 cudaError_t cudaGraphAddMemFreeNode(__WL_NEW_NODE, void *pointer);
+cudaError_t cudaGraphMemFreeNodeGetParams(cudaGraphNode_t node, void *pointer);
+cudaError_t cudaGraphMemcpyNodeGetParams(cudaGraphNode_t node, struct cudaMemcpy3DParms *parameters);
+cudaError_t cudaGraphEventRecordNodeGetEvent(cudaGraphNode_t node, cudaEvent_t *event);
+cudaError_t cudaGraphEventWaitNodeGetEvent(cudaGraphNode_t node, cudaEvent_t *event);
+#define __WL_PART size_t size, size_t offset, enum cudaMemcpyKind kind
+cudaError_t cudaGraphAddMemcpyNodeToSymbol(__WL_NEW_NODE, const void *symbol, const void *src, __WL_PART);
+cudaError_t cudaGraphMemcpyNodeSetParamsToSymbol(cudaGraphNode_t node, const void *symbol, const void *src, __WL_PART);
+cudaError_t cudaGraphExecMemcpyNodeSetParamsToSymbol(cudaGraphExec_t executable, cudaGraphNode_t node,
+                                                     const void *symbol, const void *src, __WL_PART);
+cudaError_t cudaGraphAddMemcpyNodeFromSymbol(__WL_NEW_NODE, void *dst, const void *symbol, __WL_PART);
+cudaError_t cudaGraphMemcpyNodeSetParamsFromSymbol(cudaGraphNode_t node, void *dst, const void *symbol, __WL_PART);
+cudaError_t cudaGraphExecMemcpyNodeSetParamsFromSymbol(cudaGraphExec_t executable, cudaGraphNode_t node, void *dst,
+                                                       const void *symbol, __WL_PART);
+#undef __WL_PART
+cudaError_t cudaGraphAddNode(__WL_NEW_NODE, struct cudaGraphNodeParams *parameters);
+cudaError_t cudaGraphNodeSetParams(cudaGraphNode_t node, struct cudaGraphNodeParams *parameters);
+cudaError_t cudaGraphExecNodeSetParams(cudaGraphExec_t executable, cudaGraphNode_t node,
+                                       struct cudaGraphNodeParams *parameters);
+cudaError_t cudaGraphConditionalHandleCreate(cudaGraphConditionalHandle *handle, cudaGraph_t graph,
+                                             unsigned value __WL_DEFAULT(0), unsigned flags __WL_DEFAULT(0));
 #undef __WL_NEW_NODE
 
 /* What the compiler calls for `<<<...>>>` */

@@ -25,6 +25,13 @@
 #define __WL_HOST_DEVICE static __inline__
 #endif
 
+/* The compiler puts this before a function that calls host code, and that device code does not call. */
+#ifdef __CUDA_ARCH__
+#define __WL_INLINE_FOR_DEVICE inline
+#else
+#define __WL_INLINE_FOR_DEVICE
+#endif
+
 #define __forceinline__ __inline__ __attribute__((always_inline))
 #define __align__(bytes) __attribute__((aligned(bytes)))
 #define __builtin_align__(bytes) __align__(bytes)

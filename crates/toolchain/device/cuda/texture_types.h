@@ -34,7 +34,12 @@ enum cudaChannelFormatKind {
   cudaChannelFormatKindNone = 3
 };
 
-enum cudaResourceType { cudaResourceTypeArray = 0, cudaResourceTypeLinear = 2, cudaResourceTypePitch2D = 3 };
+enum cudaResourceType {
+  cudaResourceTypeArray = 0,
+  cudaResourceTypeMipmappedArray = 1,
+  cudaResourceTypeLinear = 2,
+  cudaResourceTypePitch2D = 3
+};
 
 enum cudaTextureAddressMode {
   cudaAddressModeWrap = 0,
@@ -58,6 +63,9 @@ struct cudaResourceDesc {
     struct {
       cudaArray_t array;
     } array;
+    struct {
+      cudaMipmappedArray_t mipmap;
+    } mipmap;
     struct {
       void *devPtr;
       struct cudaChannelFormatDesc desc;

@@ -102,7 +102,7 @@ fn cuTexObjectCreate(
     // Integers of 32 bits are never turned into floats.
     let read_mode = (flags & READ_AS_INTEGER == 0 && resource.texels()?.format.channel_bytes() < 4).into();
     let (is_srgb, is_normalized) = (flags & SRGB, flags & NORMALIZED_COORDINATES);
-    let sampler = Sampler { address_modes, filter, read_mode, is_srgb, border, is_normalized };
+    let sampler = Sampler { address_modes, filter, read_mode, is_srgb, border, is_normalized, ..Sampler::default() };
     cudaCreateTextureObject(object, Some(&resource), Some(&sampler), view)
 }
 

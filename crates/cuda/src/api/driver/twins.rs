@@ -8,7 +8,7 @@ use crate::api::launch::KernelParameters;
 use crate::api::prelude::*;
 use crate::api::stream::{CallbackFunction, HostFunction};
 use crate::api::{
-    allocation, array, device, event, function, graph, managed, node, peer, pool, status, stream, texture,
+    allocation, array, capture, device, event, function, graph, managed, node, peer, pool, status, stream, texture,
 };
 use crate::graphs::HostCall;
 use crate::textures::Object;
@@ -88,8 +88,8 @@ twins! {
         cuFuncSetSharedMemConfig = function::cudaFuncSetSharedMemConfig(kernel: Address, config: u32);
         cuOccupancyMaxActiveBlocksPerMultiprocessor = function::cudaOccupancyMaxActiveBlocksPerMultiprocessor(
             blocks: Out<u32>, kernel: Address, block_size: i32, shared_bytes: u64);
-        cuStreamEndCapture = graph::cudaStreamEndCapture(stream: Handle, graph: Out<Handle>);
-        cuStreamIsCapturing = graph::cudaStreamIsCapturing(stream: Handle, status: Out<u32>);
+        cuStreamEndCapture = capture::cudaStreamEndCapture(stream: Handle, graph: Out<Handle>);
+        cuStreamIsCapturing = capture::cudaStreamIsCapturing(stream: Handle, status: Out<u32>);
         cuGraphInstantiateWithFlags
             = graph::cudaGraphInstantiateWithFlags(executable: Out<Handle>, graph: Handle, flags: u64);
         cuGraphExecUpdate_v2
@@ -112,7 +112,7 @@ twins! {
         cuStreamDestroy = stream::cudaStreamDestroy(stream: Handle);
         cuEventDestroy = event::cudaEventDestroy(event: Handle);
         cuEventElapsedTime = event::cudaEventElapsedTime(milliseconds: Out<f32>, start: Handle, end: Handle);
-        cuStreamBeginCapture = graph::cudaStreamBeginCapture(stream: Handle, mode: u32);
+        cuStreamBeginCapture = capture::cudaStreamBeginCapture(stream: Handle, mode: u32);
         cuGraphAddKernelNode = node::cudaGraphAddKernelNode(
             node: Out<Handle>, graph: Handle, after: *const Handle, count: usize,
             parameters: Option<&KernelParameters>);

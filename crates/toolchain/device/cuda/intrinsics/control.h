@@ -12,3 +12,14 @@ __WL_DEVICE void __threadfence_system() { __nvvm_membar_sys(); }
 __WL_DEVICE __attribute__((noreturn)) void __trap() { __builtin_trap(); }
 __WL_DEVICE void __brkpt() { __builtin_debugtrap(); }
 __WL_DEVICE void __nanosleep(unsigned __nanoseconds) { asm volatile("nanosleep.u32 %0;" ::"r"(__nanoseconds)); }
+
+// A kernel starts only after the one before it has ended.
+__WL_DEVICE void cudaGridDependencySynchronize() {}
+__WL_DEVICE void cudaTriggerProgrammaticLaunchCompletion() {}
+
+// The handle is the address of a word that the host reads.
+__WL_DEVICE void cudaGraphSetConditional(cudaGraphConditionalHandle __handle, unsigned __value) {
+  *(volatile unsigned *)__handle = __value;
+}
+
+__WL_DEVICE void __assume(bool __fact) { __builtin_assume(__fact); }

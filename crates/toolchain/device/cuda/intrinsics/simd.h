@@ -66,3 +66,5 @@ __WL_ORDER(ge, __x >= __y)
 #undef __WL_UNARY
 #undef __WL_BOTH_SIZES
 #undef __WL_EACH
+
+#include "extremes.h"

@@ -57,16 +57,32 @@ template <class T> __WL_DEVICE T tex2Dgather(cudaTextureObject_t __texture, floa
   return __four.__whole;
 }
 
-// An array has one level of detail.
-template <class T> __WL_DEVICE T tex1DLod(cudaTextureObject_t __texture, float __x, float) {
-  return tex1D<T>(__texture, __x);
-}
-template <class T> __WL_DEVICE T tex2DLod(cudaTextureObject_t __texture, float __x, float __y, float) {
-  return tex2D<T>(__texture, __x, __y);
-}
-template <class T> __WL_DEVICE T tex3DLod(cudaTextureObject_t __texture, float __x, float __y, float __z, float) {
-  return tex3D<T>(__texture, __x, __y, __z);
-}
+#define __WL_LIST(...) __VA_ARGS__
+#define __WL_LOD(name, parameters, place)                                                                       \
+  template <class T> __WL_DEVICE T name##Lod(cudaTextureObject_t __texture, __WL_LIST parameters, float __level) { \
+    const auto __sample = [=](cudaTextureObject_t __one) __attribute__((always_inline, nodebug)) {              \
+      return name<T>(__one, __WL_LIST place);                                                                   \
+    };                                                                                                          \
+    return __wl_sample_level<T>(__texture, __level, __sample);                                                  \
+  }
+// The last arguments are the three components of a gradient `__d`.
+#define __WL_GRAD(name, parameters, place, Step, ...)                                                      \
+  __WL_LOD(name, parameters, place)                                                                        \
+  template <class T>                                                                                       \
+  __WL_DEVICE T name##Grad(cudaTextureObject_t __texture, __WL_LIST parameters, Step __across, Step __down) { \
+    const auto __axes = [](Step __d) { return float3{__VA_ARGS__}; };                                      \
+    return name##Lod<T>(__texture, __WL_LIST place, __wl_level_of(__texture, __axes(__across), __axes(__down))); \
+  }
+__WL_GRAD(tex1D, (float __x), (__x), float, __d, 0, 0)
+__WL_GRAD(tex2D, (float __x, float __y), (__x, __y), float2, __d.x, __d.y, 0)
+__WL_GRAD(tex3D, (float __x, float __y, float __z), (__x, __y, __z), float4, __d.x, __d.y, __d.z)
+__WL_GRAD(tex1DLayered, (float __x, int __layer), (__x, __layer), float, __d, 0, 0)
+__WL_GRAD(tex2DLayered, (float __x, float __y, int __layer), (__x, __y, __layer), float2, __d.x, __d.y, 0)
+__WL_LOD(texCubemap, (float __x, float __y, float __z), (__x, __y, __z))
+__WL_LOD(texCubemapLayered, (float __x, float __y, float __z, int __layer), (__x, __y, __z, __layer))
+#undef __WL_GRAD
+#undef __WL_LOD
+#undef __WL_LIST
 
 template <class T, cudaTextureReadMode> struct __wl_read_as { typedef T __type; };
 template <class T> struct __wl_read_as<T, cudaReadModeNormalizedFloat> {
@@ -82,7 +98,10 @@ template <class T> struct __wl_read_as<T, cudaReadModeNormalizedFloat> {
   __WL_DEVICE typename __wl_read_as<T, mode>::__type name(const texture<T, shape, mode> &__texture, At... __at) { \
     return name<typename __wl_read_as<T, mode>::__type>(*(const cudaTextureObject_t *)&__texture, __at...);     \
   }
-__WL_OTHER_FORMS(tex1Dfetch) __WL_OTHER_FORMS(tex1D) __WL_OTHER_FORMS(tex2D) __WL_OTHER_FORMS(tex3D)
-__WL_OTHER_FORMS(tex1DLayered) __WL_OTHER_FORMS(tex2DLayered) __WL_OTHER_FORMS(texCubemap)
-__WL_OTHER_FORMS(texCubemapLayered) __WL_OTHER_FORMS(tex1DLod) __WL_OTHER_FORMS(tex2DLod) __WL_OTHER_FORMS(tex3DLod)
+#define __WL_WITH_LOD(name) __WL_OTHER_FORMS(name) __WL_OTHER_FORMS(name##Lod)
+#define __WL_WITH_GRAD(name) __WL_WITH_LOD(name) __WL_OTHER_FORMS(name##Grad)
+__WL_OTHER_FORMS(tex1Dfetch) __WL_WITH_LOD(texCubemap) __WL_WITH_LOD(texCubemapLayered)
+__WL_WITH_GRAD(tex1D) __WL_WITH_GRAD(tex2D) __WL_WITH_GRAD(tex3D) __WL_WITH_GRAD(tex1DLayered) __WL_WITH_GRAD(tex2DLayered)
+#undef __WL_WITH_GRAD
+#undef __WL_WITH_LOD
 #undef __WL_OTHER_FORMS

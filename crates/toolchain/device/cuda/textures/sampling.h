@@ -1,5 +1,5 @@
-// Textures are sampled in software. An object is the address of a descriptor, and every branch here depends on the
-// descriptor alone, so the lanes of a warp stay together.
+// Textures are sampled in software. An object is the address of a descriptor, and the branches here depend on the
+// descriptor alone, so the lanes of a warp stay together unless they choose different levels of detail.
 #pragma once
 
 // `Descriptor` in the library has the same layout.
@@ -13,6 +13,9 @@ struct __wl_image {
   float __largest;
   int __address_mode[3], __is_linear, __is_normalized;
   float __border[4];
+  // The descriptors of further levels of detail follow.
+  int __last_level, __mixes_levels;
+  float __level_bias, __level_limits[2];
 };
 
 template <class T> __WL_DEVICE T *__wl_global(T *__pointer) {
@@ -147,4 +150,33 @@ __WL_DEVICE T __wl_sample(cudaTextureObject_t __texture, const float (&__at)[axe
   if (int(__wl_texel<T>::kind) == cudaChannelFormatKindFloat && __image.__is_linear)
     return __wl_filter<T>(__image, __wl_locate(__image, __at, __layer, 0.5f));
   return __wl_corner<T>(__image, __wl_locate(__image, __at, __layer, 0), 0).__whole;
+}
+
+// `sample` reads the texture that it is given, which is one level of detail.
+template <class T, class Sample>
+__WL_DEVICE T __wl_sample_level(cudaTextureObject_t __texture, float __level, Sample __sample) {
+  const __wl_image &__image = __wl_image_of(__texture);
+  __level = __builtin_fmaxf(__level + __image.__level_bias, __image.__level_limits[0]);
+  __level = __builtin_fminf(__builtin_fminf(__level, __image.__level_limits[1]), __image.__last_level);
+  __level = __builtin_fmaxf(__level, 0);
+  const bool __mixes = int(__wl_texel<T>::kind) == cudaChannelFormatKindFloat && __image.__mixes_levels;
+  const int __first = int(__mixes ? __level : __level + 0.5f);
+  __wl_channels<T> __texel = {__sample(__texture + __first * sizeof __image)};
+  const float __weight = __builtin_rintf((__level - __first) * 256) / 256;
+  if (__mixes && __weight > 0) {
+    const __wl_channels<T> __next = {__sample(__texture + (__first + 1) * sizeof __image)};
+#pragma unroll
+    for (int __c = 0; __c < __texel.__count; __c++)
+      __texel.__each[__c] += __weight * (__next.__each[__c] - __texel.__each[__c]);
+  }
+  return __texel.__whole;
+}
+
+// The level at which the longer of two steps spans one texel.
+__WL_DEVICE float __wl_level_of(cudaTextureObject_t __texture, float3 __across, float3 __down) {
+  const int *__size = __wl_image_of(__texture).__size;
+  const auto __length = [=](float3 __step) {
+    return norm3df(__step.x * __size[0], __step.y * __size[1], __step.z * __size[2]);
+  };
+  return log2f(__builtin_fmaxf(__length(__across), __length(__down)));
 }
