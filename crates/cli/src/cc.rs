@@ -5,7 +5,9 @@ use std::fs::{self, OpenOptions};
 use std::io::Write;
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::OpenOptionsExt;
+use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
+use std::process::Command;
 
 use anyhow::{Context, Result, bail, ensure};
 use warploom_toolchain::program::{Builder, Built, Input, Product};
@@ -13,7 +15,7 @@ use warploom_toolchain::{Toolchain, Tuning};
 
 use crate::library;
 use crate::nvcc::{self, Invocation, Mode};
-use crate::toolkit::Toolkit;
+use crate::toolkit::{ARCHITECTURE, Toolkit};
 
 /// Build tools read the CUDA version from the last words, and CMake does so only after it has found the quoted ones.
 const VERSION: &str = concat!(
@@ -23,6 +25,7 @@ const VERSION: &str = concat!(
     "\nCuda compilation tools, release 12.0, V12.0.0\n"
 );
 const STDOUT: &str = "-";
+const DEFAULT_PROGRAM: &str = "a.out";
 const PLAIN: u32 = 0o666;
 const EXECUTABLE: u32 = 0o777;
 
@@ -45,7 +48,11 @@ pub fn compile(arguments: &[OsString]) -> Result<()> {
     match invocation.mode {
         Mode::Help => crate::print(nvcc::help().as_bytes()),
         Mode::Version => crate::print(VERSION.as_bytes()),
-        Mode::Link => deliver(builder()?.executable(&invocation.inputs, &library::unpack()?)?, "a.out", EXECUTABLE),
+        Mode::ListArchitectures(kind) => crate::print(format!("{kind}_{ARCHITECTURE}\n").as_bytes()),
+        Mode::Link => {
+            deliver(builder()?.executable(&invocation.inputs, &library::unpack()?)?, DEFAULT_PROGRAM, EXECUTABLE)?;
+            if invocation.is_run { invocation.start_program() } else { Ok(()) }
+        }
         Mode::Archive => deliver(builder()?.archive(&invocation.inputs)?, "a.a", PLAIN),
         // Device code is linked when the program starts.
         Mode::DeviceLink => deliver(builder()?.empty_object()?, "a_dlink.o", PLAIN),
@@ -57,6 +64,18 @@ pub fn compile(arguments: &[OsString]) -> Result<()> {
 }
 
 impl Invocation {
+    fn output_or(&self, default: &Path) -> PathBuf {
+        let folder = if default == Path::new(STDOUT) { Path::new("") } else { &self.output_folder };
+        self.output.clone().unwrap_or_else(|| folder.join(default))
+    }
+
+    /// The program takes the place of this process.
+    fn start_program(&self) -> Result<()> {
+        let program = Path::new(".").join(self.output_or(Path::new(DEFAULT_PROGRAM)));
+        Err(Command::new(&program).args(&self.run_arguments).exec())
+            .with_context(|| format!("cannot start {}", program.display()))
+    }
+
     fn for_each_source(
         &self,
         builder: &Builder,
@@ -81,12 +100,12 @@ impl Invocation {
 
     fn deliver_rule(&self, input: &Input, _: Product, built: &Built) -> Result<()> {
         let file = self.dependencies.file.as_deref().or(self.output.as_deref()).unwrap_or(Path::new(STDOUT));
-        self.write(file, &self.rule(&default_name(input, Product::Object), built), PLAIN)
+        self.write(file, &self.rule(&self.output_folder.join(default_name(input, Product::Object)), built), PLAIN)
     }
 
     fn deliver(&self, built: &Built, default: &Path, permissions: u32) -> Result<()> {
         crate::tell(&built.warnings);
-        let output = self.output.as_deref().unwrap_or(default);
+        let output = &self.output_or(default);
         self.write(output, &built.bytes, permissions)?;
         if self.dependencies.beside_output {
             let file = self.dependencies.file.clone().unwrap_or_else(|| output.with_extension("d"));

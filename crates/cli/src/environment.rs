@@ -30,7 +30,9 @@ impl Environment {
                 .chain(roots)
                 .collect(),
             prefixes: vec![
-                ("LD_LIBRARY_PATH", library_folder),
+                ("LD_LIBRARY_PATH", library_folder.clone()),
+                // The linker writes this into programs, which then find the library in any shell.
+                ("LD_RUN_PATH", library_folder),
                 ("PATH", toolkit.commands()),
                 // For Makefiles that give the host's compiler the folders of a toolkit that is not there.
                 ("LIBRARY_PATH", toolkit.libraries()),

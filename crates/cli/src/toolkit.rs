@@ -1,4 +1,4 @@
-//! A folder that is laid out as a CUDA toolkit, for build tools that look for one. It holds only links.
+//! A folder that is laid out as a CUDA toolkit, for build tools that look for one. It holds links and scripts.
 
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
@@ -10,10 +10,15 @@ use warploom_toolchain::{Context, Key, Result, Store};
 pub const COMPILER_NAME: &str = "nvcc";
 /// Warploom's one library stands for these. A program that uses one that it lacks is stopped at the header.
 #[rustfmt::skip]
-pub const LIBRARIES: [&str; 13] = [
+pub const LIBRARIES: &[&str] = &[
     "cuda", "cudart", "cudadevrt", "culibos", "cublas", "cublasLt", "curand", "cufft", "cusparse", "cusolver", "cudnn",
-    "nvrtc", "nvToolsExt",
+    "nvrtc", "nvToolsExt", "nvjpeg", "nvJitLink", "nppc", "nppial", "nppicc", "nppidei", "nppif", "nppig", "nppim",
+    "nppist", "nppisu", "nppitc", "npps",
 ];
+/// CUDA 13 keeps these folders of headers under `cccl`. They come from the system.
+const SYSTEM_HEADERS: [&str; 4] = ["cub", "cuda", "nv", "thrust"];
+/// The one architecture that device code is compiled for.
+pub const ARCHITECTURE: u32 = 80;
 
 pub struct Toolkit {
     pub root: PathBuf,
@@ -43,12 +48,21 @@ impl Toolkit {
     }
 
     fn fill(&self, executable: &Path, headers: &Path, library: &Path) -> io::Result<()> {
-        use std::os::unix::fs::symlink;
-        [self.commands(), self.libraries(), self.root.join("nvvm/libdevice")]
+        use std::os::unix::fs::{PermissionsExt, symlink};
+        [self.commands(), self.libraries(), self.headers().join("cccl"), self.root.join("nvvm/libdevice")]
             .iter()
             .try_for_each(fs::create_dir_all)?;
         symlink(executable, self.commands().join(COMPILER_NAME))?;
-        symlink(headers, self.headers())?;
+        let query = self.commands().join("__nvcc_device_query");
+        fs::write(&query, format!("#!/bin/sh\nprintf {ARCHITECTURE}\n"))?;
+        fs::set_permissions(query, fs::Permissions::from_mode(0o755))?;
+        for entry in fs::read_dir(headers)? {
+            let name = entry?.file_name();
+            symlink(headers.join(&name), self.headers().join(name))?;
+        }
+        for name in SYSTEM_HEADERS {
+            symlink(Path::new("/usr/include").join(name), self.headers().join("cccl").join(name))?;
+        }
         symlink("lib64", self.root.join("lib"))?;
         symlink(".", self.libraries().join("stubs"))?;
         // A process must have one runtime, so each static library is a linker script that names the shared one.
@@ -68,7 +82,7 @@ impl Toolkit {
             [&self.root, &self.headers(), &self.libraries(), linker].map(|path| path.display().to_string());
         format!(
             "#$ TOP={root}\n#$ NVVMIR_LIBRARY_DIR={root}/nvvm/libdevice\n#$ INCLUDES=\"-I{headers}\"\n\
-             #$ LIBRARIES= \"-L{libraries}\"\n#$ device code: -arch compute_80\n\
+             #$ LIBRARIES= \"-L{libraries}\"\n#$ device code: -arch compute_{ARCHITECTURE}\n\
              #$ {linker} a.o -o a.out \"-L{libraries}\" -lcudadevrt -lcudart_static\n"
         )
     }

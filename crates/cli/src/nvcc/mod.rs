@@ -23,9 +23,14 @@ pub struct Invocation {
     pub mode: Mode,
     pub inputs: Vec<Input>,
     pub output: Option<PathBuf>,
+    /// For outputs that `-o` does not name.
+    pub output_folder: PathBuf,
     pub options: Options,
     pub dependencies: Dependencies,
     pub is_verbose: bool,
+    /// Whether the program starts once it is linked, and with which arguments.
+    pub is_run: bool,
+    pub run_arguments: Vec<OsString>,
     /// In place of `ptx`.
     pub module_extension: Option<&'static str>,
 }
@@ -38,6 +43,8 @@ pub enum Mode {
     DeviceLink,
     Compile(Product),
     ListDependencies,
+    /// With this word before each number.
+    ListArchitectures(&'static str),
     Help,
     Version,
 }
@@ -98,12 +105,13 @@ impl Parser {
     }
 
     fn switch(&mut self, switch: Switch) {
-        let Invocation { mode, options, dependencies, is_verbose, module_extension, .. } = &mut self.invocation;
+        let Invocation { mode, options, dependencies, is_verbose, is_run, module_extension, .. } = &mut self.invocation;
         match switch {
             Switch::Mode(chosen) => *mode = chosen,
             Switch::Relocatable => (*mode, options.is_relocatable) = (Mode::Compile(Product::Object), true),
             Switch::Module(extension) => (*mode, *module_extension) = (Mode::Compile(Product::Ptx), Some(extension)),
             Switch::Verbose => *is_verbose = true,
+            Switch::Run => *is_run = true,
             Switch::Host(flag) => options.host.push(flag.into()),
             Switch::Shared => options.linker.push("-shared".into()),
             Switch::FastMath => (options.float.approximate, options.float.flush_denormals) = (true, true),
@@ -121,10 +129,12 @@ impl Parser {
     }
 
     fn set(&mut self, setting: Setting, value: &[u8]) -> Result<()> {
-        let Invocation { output, options, dependencies, .. } = &mut self.invocation;
+        let Invocation { output, output_folder, run_arguments, options, dependencies, .. } = &mut self.invocation;
         let whole = OsStr::from_bytes(value);
         match setting {
             Setting::Output => *output = Some(whole.into()),
+            Setting::OutputFolder => *output_folder = whole.into(),
+            Setting::RunArguments => run_arguments.extend(tool_flags(value)?),
             Setting::Language => {
                 self.language =
                     Some(choose(value, [("cu", Language::Cuda), ("c++", Language::Cxx), ("c", Language::C)])?);

@@ -20,18 +20,23 @@ programs! {
     cooperative_groups
     device_launches
     driver_api
+    eight_bit_floats
     graphs
     integer_intrinsics
     maths_accuracy
     maths_intrinsics
     maths_overloads
+    mipmaps
     nvcc_dialect
+    shared_between_processes
     short_floats
+    split_barriers
     standard_library
     system_libraries
     textures
     tensor_cores
     vector_types
+    waiting
     warp_intrinsics
 }
 
@@ -53,15 +58,6 @@ fn check(name: &str) {
         let mut command = sandbox.warploom("run");
         command.arg(&source).args(flags.split_whitespace()).env("WARPLOOM_ENGINE", engine);
         assert_eq!(command.succeeds(), expected);
-    }
-}
-
-/// These run in the interpreter alone.
-#[test]
-fn groups_and_barriers_that_wait() {
-    for name in ["programs/cooperative_groups.cu", "end_to_end/split_barriers.cu"] {
-        let source = repository("crates/cli/tests").join(name);
-        assert_eq!(Sandbox::new().warploom("run").arg(source).args(["--", "all"]).succeeds(), "");
     }
 }
 

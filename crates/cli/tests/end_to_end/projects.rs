@@ -76,6 +76,38 @@ fn cmake_finds_the_language_and_the_toolkit() {
          add_executable(count count.cpp)
          target_link_libraries(count CUDA::cudart)",
     );
-    let script = "cmake -B build . > log && cmake --build build > log && build/count && build/main";
-    assert_eq!(in_environment(&sandbox, script), OUTPUT);
+    let script = "cmake -B build . > log && cmake --build build > log && build/count";
+    in_environment(&sandbox, script);
+    assert_eq!(sandbox.command(sandbox.path("build/main")).succeeds(), OUTPUT);
+}
+
+#[test]
+fn flags_for_gcc_and_for_running_are_accepted() {
+    let program = "int main(int count, char **words) { int unused; printf(\"%d %s\", count, words[2]); }";
+    let sandbox = Sandbox::with(&[("echo.cu", program)]);
+    let script = "mkdir out; nvcc -arch=sm_$(__nvcc_device_query) -Xcompiler -fno-gnu-unique,-Wall,-Werror \
+        echo.cu -odir out -run -run-args a,b 2> log; test -x out/a.out; nvcc --list-gpu-code";
+    assert_eq!(in_environment(&sandbox, script), "3 bsm_80\n");
+}
+
+#[test]
+fn check_finds_a_missing_edge_in_a_graph() {
+    let program = "__global__ void set(int *word) { *word = 1; }
+        int main(int with_edge, char **) {
+          int *word; cudaGraph_t graph; cudaGraphNode_t first, second; cudaGraphExec_t executable;
+          cudaMalloc(&word, 4);
+          void *arguments[] = {&word};
+          const cudaKernelNodeParams parameters = {(void *)set, 1, 1, 0, arguments};
+          cudaGraphCreate(&graph, 0);
+          cudaGraphAddKernelNode(&first, graph, 0, 0, &parameters);
+          cudaGraphAddKernelNode(&second, graph, &first, with_edge - 1, &parameters);
+          cudaGraphInstantiate(&executable, graph);
+          set<<<1, 1>>>(word);
+          for (int launch = 0; launch < 2; launch++) cudaGraphLaunch(executable, 0);
+          set<<<1, 1>>>(word);
+          return cudaFree(word);
+        }";
+    let sandbox = Sandbox::with(&[("edge.cu", program)]);
+    assert_contains(&sandbox.warploom("check edge.cu -- edge").outcome().stderr, "no findings");
+    assert_contains(&sandbox.warploom("check edge.cu").outcome().stderr, "race");
 }

@@ -28,7 +28,7 @@ const PACKAGED: [(&str, &str, &str); 3] =
 
 /// The parts of CUDA that Warploom lacks, by how the names of their headers begin.
 const ABSENT: &[(&str, &[&str])] = &[
-    ("8-bit floats", &["cuda_fp8.h"]),
+    ("4-bit and 6-bit floats", &["cuda_fp4.h", "cuda_fp6.h"]),
     ("graphics interoperation", &["cuda_gl_interop.h", "cudaGL.h"]),
     ("cuBLAS", &["cublas"]),
     ("cuRAND", &["curand"]),
@@ -36,6 +36,14 @@ const ABSENT: &[(&str, &[&str])] = &[
     ("cuSPARSE", &["cusparse"]),
     ("cuSOLVER", &["cusolver"]),
     ("cuDNN", &["cudnn"]),
+    ("NPP", &["npp"]),
+    ("nvJPEG", &["nvjpeg"]),
+    ("nvJitLink", &["nvJitLink"]),
+    ("libNVVM", &["nvvm.h"]),
+    ("NCCL", &["nccl"]),
+    ("NVML", &["nvml.h"]),
+    ("CUPTI", &["cupti"]),
+    ("cuTENSOR", &["cutensor"]),
 ];
 
 pub(super) fn with_advice(mut log: String) -> String {

@@ -20,11 +20,15 @@ use std::sync::OnceLock;
 
 use self::forms::FurtherForms;
 use self::pass::Side;
+use self::repair::Repairs;
 use super::{Builder, Built, Product, messages};
 use crate::device::in_parallel;
 use crate::image::SectionKind;
 use crate::link::Interface;
 use crate::{Error, Result, flags};
+
+/// One repair may bring the next error to light, and clang stops after twenty.
+const MOST_REPAIR_ROUNDS: usize = 8;
 
 /// A source file, and flags that put repaired text in place of some of its files.
 #[derive(Clone, Copy)]
@@ -36,13 +40,28 @@ struct Unit<'a> {
 
 impl Builder<'_> {
     pub(super) fn compile_cuda(&self, source: &Path, product: Product) -> Result<Built> {
-        let first = self.compile_unit(Unit { source, repairs: &[], has_device_runtime: false }, product);
-        let Err(Error::Compile { .. }) = first else { return first };
-        // Few programs need repairs, so only a failure pays for the search.
-        match self.find_repairs(source)?.as_slice() {
-            [] => first,
-            repairs => self.compile_unit(Unit { source, repairs, has_device_runtime: false }, product),
+        let compile =
+            |repairs: &[OsString]| self.compile_unit(Unit { source, repairs, has_device_runtime: false }, product);
+        let mut outcome = compile(&[]);
+        // Few programs need repairs, so only a sign of need pays for the search.
+        let tests_for_nvcc = |file: &PathBuf| {
+            !file.starts_with("/usr")
+                && !file.starts_with(&self.headers)
+                && fs::read(file).is_ok_and(|text| repair::tests_for_nvcc(&text))
+        };
+        match &outcome {
+            Ok(built) if built.sources.iter().any(tests_for_nvcc) => {}
+            Err(Error::Compile { .. }) => {}
+            _ => return outcome,
         }
+        let mut repairs = Repairs::of(self.own_sources(source));
+        for _ in 0..MOST_REPAIR_ROUNDS {
+            if !repairs.improve(if let Err(Error::Compile { log }) = &outcome { log } else { "" }) {
+                break;
+            }
+            outcome = compile(&self.remapping(&repairs)?);
+        }
+        outcome
     }
 
     fn compile_unit(&self, unit: Unit, product: Product) -> Result<Built> {
@@ -110,13 +129,11 @@ impl Builder<'_> {
     }
 
     /// Flags that replace each file that only nvcc can read. Messages and line tables keep its name.
-    fn find_repairs(&self, source: &Path) -> Result<Vec<OsString>> {
+    fn remapping(&self, repairs: &Repairs) -> Result<Vec<OsString>> {
         let mut flags = Vec::new();
-        for file in self.own_sources(source) {
-            if let Some(repaired) = fs::read(&file).ok().and_then(|text| repair::repair(&text)) {
-                let pair = [file, self.scratch_file("repaired", &repaired)?].map(PathBuf::into_os_string);
-                flags.extend(flags::frontend_pair("-remap-file", pair.join(";".as_ref())));
-            }
+        for (file, text) in repairs.changed() {
+            let pair = [file.clone(), self.scratch_file("repaired", text)?].map(PathBuf::into_os_string);
+            flags.extend(flags::frontend_pair("-remap-file", pair.join(";".as_ref())));
         }
         Ok(flags)
     }

@@ -33,6 +33,9 @@ const BOTH_SIDES: &[&str] = &[
 /// nvcc leaves host code to g++, which in practice lets `i * i` wrap where clang would widen it.
 const HOST_SIDE: &[&str] = &["--cuda-host-only", "-fwrapv"];
 
+/// clang need not be asked whether it knows these.
+const COMMON_FLAGS: [&str; 3] = ["-fPIC", "-fPIE", "-fpic"];
+
 const PRELUDE: &str = "prelude.h";
 
 impl Builder<'_> {
@@ -58,6 +61,8 @@ impl Builder<'_> {
         let mut files = vec![source.to_owned()];
         for side in [Side::Device, Side::Host] {
             let clang = self.toolchain.clang.command().args(self.side_flags(side)).args(self.preprocessor_flags());
+            // A repair may open the branches that are for nvcc.
+            let clang = clang.args((side == Side::Device).then_some("-D__NVCC__"));
             let listed = clang.args(["-M", "-MG", "-MT", "x", "-o", "-"]).arg(source).run();
             files.extend(listed.iter().flat_map(|list| parse_dependency_file(&list.stdout)));
         }
@@ -99,9 +104,19 @@ impl Builder<'_> {
         }
         match side {
             Side::Device => all.extend(self.device_flags().map(OsString::from)),
-            Side::Host => all.extend(HOST_SIDE.iter().map(OsString::from).chain(options.host_flags())),
+            Side::Host => all.extend(HOST_SIDE.iter().map(OsString::from).chain(self.clang_host_flags())),
         }
         all
+    }
+
+    /// The flags are meant for g++, so a program has only been kept free of its warnings, and clang may lack some.
+    fn clang_host_flags(&self) -> impl Iterator<Item = OsString> {
+        let is_known = |flag: &OsString| {
+            let is_plain =
+                !flag.as_encoded_bytes().starts_with(b"-f") || COMMON_FLAGS.iter().any(|common| flag == common);
+            is_plain || self.toolchain.clang.command().arg(flag).args(["-###", "-c", "-x", "c++", "-"]).run().is_ok()
+        };
+        self.options.host_flags().filter(|flag| flag != "-Werror").filter(is_known)
     }
 
     fn device_flags(&self) -> impl Iterator<Item = &'static str> {
