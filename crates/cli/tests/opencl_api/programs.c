@@ -89,6 +89,21 @@ static void variables_last_between_launches(void) {
     HOLDS(BUILD_INFO(size_t, program, CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE) >= 400);
 }
 
+static void names_may_exceed_ascii(void) {
+    const char *sources[] = {"constant int größe[] = {3, 4}; int 和(int n) { return n < 2 ? größe[n] : 和(n - 1) + 和(n - 2); }\n"
+                             "kernel void zähle2(global int *p) { local volatile int ü; ü = 和(*p + 3); *p = ü; }",
+                             "kernel void z\\u00e4hle2(global int *p) { *p = 11; }"};
+    for (int i = 0; i < 2; i++) {
+        cl_program program = built(sources[i], "");
+        EQUAL(strcmp(TEXT(clGetProgramInfo, program, CL_PROGRAM_KERNEL_NAMES), "zähle2"), 0);
+        cl_kernel kernel = kernel_of(program, "zähle2");
+        cl_mem result = zeroed_buffer(sizeof(cl_int));
+        set_object(kernel, 0, result);
+        OK(clEnqueueTask(queue, kernel, NO_EVENTS));
+        EQUAL(int_at(result, 0), 11);
+    }
+}
+
 static size_t sub_group_info(cl_kernel kernel, cl_kernel_sub_group_info name, size_t input) {
     return INFO(size_t, clGetKernelSubGroupInfo, kernel, device, name, sizeof input, &input);
 }
@@ -127,5 +142,6 @@ static void test(void) {
     a_failed_build_can_be_repeated();
     units_link_through_a_library();
     variables_last_between_launches();
+    names_may_exceed_ascii();
     kernels_describe_themselves();
 }

@@ -65,3 +65,34 @@ TEST_IN(some_lanes, 75, 1, 1) {
   CHECK(sub_group_ballot_find_msb(ballot) == 4 * sub_group_ballot_bit_count(ballot) - 2);
   CHECK(sub_group_non_uniform_all_equal(lane % 4) && !sub_group_non_uniform_all_equal(lane));
 }
+
+#define MULTIPLY(a, b) ((a) * (b))
+#define XOR(a, b) ((a) ^ (b))
+
+// The same for the lanes in `members`, and for those of them that share a cluster of eight.
+#define AMONG_MEMBERS(T, name, combine, identity)                                                      \
+  do {                                                                                                 \
+    T total = identity, before = identity, nearby = identity;                                          \
+    for (int other = 0; other < 32; other++) {                                                         \
+      if (other == lane) before = total;                                                               \
+      if (members >> other & 1) total = combine(total, (T)(other % 3 + 1));                            \
+      if (members >> other & 1 && other / 8 == lane / 8) nearby = combine(nearby, (T)(other % 3 + 1)); \
+    }                                                                                                  \
+    const T x = lane % 3 + 1;                                                                          \
+    CHECK(sub_group_non_uniform_reduce_##name(x) == total);                                            \
+    CHECK(sub_group_non_uniform_scan_exclusive_##name(x) == before);                                   \
+    CHECK(sub_group_non_uniform_scan_inclusive_##name(x) == (T)combine(before, x));                    \
+    CHECK(sub_group_clustered_reduce_##name(x, 8) == nearby);                                          \
+  } while (0)
+
+TEST_IN(arithmetic_of_some_lanes, 75, 1, 1) {
+  const int lane = get_sub_group_local_id();
+  const uint members = 0xb7f00e9a & UINT_MAX >> (32 - get_sub_group_size());
+  const int turned = sub_group_rotate(lane, -3), turned_in_four = sub_group_clustered_rotate(lane, 1, 4);
+  CHECK(get_sub_group_size() < 32 || (turned == (lane + 29) % 32 && turned_in_four == lane / 4 * 4 + (lane + 1) % 4));
+  if (!(members >> lane & 1)) return;
+  AMONG_MEMBERS(short, add, ADD, 0);
+  AMONG_MEMBERS(double, mul, MULTIPLY, 1);
+  AMONG_MEMBERS(ulong, xor, XOR, 0);
+  CHECK(sub_group_non_uniform_scan_exclusive_logical_and(lane - 3) == (lane <= 3));
+}

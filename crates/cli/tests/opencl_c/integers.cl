@@ -46,6 +46,20 @@ TEST(vectors) {
   CHECK_ALL(add_sat(HIDE((uchar16)((uchar8)250, (uchar8)1)), (uchar16)10) == (uchar16)((uchar8)255, (uchar8)11));
 }
 
+TEST(bit_fields) {
+  CHECK(bitfield_extract_signed(HIDE(0xabcdu), 8, 8) == -0x55 && bitfield_extract_unsigned(HIDE(-1l), 4, 60) == -1ul >> 4);
+  CHECK_ALL(bitfield_extract_signed(HIDE((uchar2)(0x60, 0x20)), 5, 2) == (char2)(-1, 1));
+  CHECK(bitfield_extract_signed(HIDE(-1), 32, HIDE(0)) == 0 && bitfield_insert(HIDE(5), -1, 32, HIDE(0)) == 5);
+  CHECK_ALL(bitfield_insert(HIDE((short2)(-1, 0)), (short2)0x1a5, 4, 8) == (short2)((short)0xfa5f, 0x0a50));
+  CHECK(bitfield_insert(HIDE(1ul), 6ul, 0, HIDE(64)) == 6 && bit_reverse(HIDE((uchar)0x13)) == 0xc8);
+}
+
+TEST(dot_products) {
+  CHECK(dot(HIDE((uchar4)255), (uchar4)255) == 260100 && dot(HIDE((char4)(-128, 2, 0, 1)), (uchar4)255) == -31875);
+  CHECK(dot_4x8packed_us_int(HIDE(0xff02u), 0xfe03) == -504 && dot_acc_sat(HIDE((char4)-9), (char4)9, INT_MIN) == INT_MIN);
+  CHECK(dot_acc_sat_4x8packed_uu_uint(HIDE(2u), 3, UINT_MAX - 7) == UINT_MAX - 1);
+}
+
 TEST(division_by_zero_goes_on) {
   memory[0] = HIDE(7) / HIDE(0) + HIDE(INT_MIN) % HIDE(-1) + HIDE(LONG_MIN) / HIDE(-1l) + HIDE(1ul) % HIDE(0ul);
   CHECK(HIDE(7) / HIDE(-2) == -3);

@@ -49,3 +49,32 @@ TEST_IN(async_copies, 5, 2, 1) {
   wait_group_events(1, &event);
   CHECK(mine[146 - 2 * me] == tile[23 - me] && mine[101 + 2 * me] == 0 && mine[148] == 0);
 }
+
+TEST_IN(copies_of_boxes, 3, 1, 1) {
+  local short box[2][3][4];
+  global short *mine = (global short *)memory + 256 * get_group_id(0);
+  for (int i = get_local_id(0); i < 100; i += 3) mine[i] = i;
+  barrier(CLK_GLOBAL_MEM_FENCE);
+
+  event_t event = async_work_group_copy_3D3D(box, 1, mine, 7, sizeof(short), 3, 2, 2, 10, 50, 4, 12, 0);
+  async_work_group_copy_fence(CLK_LOCAL_MEM_FENCE);
+  event = async_work_group_copy_2D2D(mine, 100, box, 13, sizeof(short), 2, 2, 4, 5, event);
+  wait_group_events(1, &event);
+  CHECK(box[0][0][1] == 7 && box[0][1][3] == 19 && box[1][1][2] == 68);
+  CHECK(mine[100] == 57 && mine[101] == 58 && mine[102] == 0 && mine[106] == 68);
+}
+
+global volatile long3 global_triple = (long3)(1, 2, 3);
+global volatile long global_neighbour = 4;
+
+TEST_IN(a_variable_of_three_components_has_room_for_four, 2, 1, 1) {
+  local int3 triple;
+  local int neighbour;
+  if (get_local_id(0) == 0) neighbour = 7;
+  barrier(CLK_LOCAL_MEM_FENCE);
+  if (get_local_id(0) == 1) triple = HIDE((int3)(1, 2, 3));
+  barrier(CLK_LOCAL_MEM_FENCE);
+  CHECK(neighbour == 7 && triple.z == 3 && global_triple.z == 3);
+  if (get_global_linear_id() == 0) global_triple = HIDE((long3)3);
+  CHECK(global_neighbour == 4);
+}

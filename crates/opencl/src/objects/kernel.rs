@@ -94,7 +94,8 @@ impl Kernel {
         let modules = Vec::from_iter(built.map(|(device, (_, module))| (device.clone(), module.clone())));
         drop(builds);
 
-        let functions = modules.into_iter().map(|(device, module)| Function::new(device, &*module, name));
+        let entry = signature.entry_name();
+        let functions = modules.into_iter().map(|(device, module)| Function::new(device, &*module, &entry));
         let functions = functions.collect::<runtime::Result<_>>();
         let functions =
             functions.map_err(|error| program.context.refuse(format_args!("kernel `{name}` cannot be used"), error))?;
@@ -145,9 +146,9 @@ impl Kernel {
         used
     }
 
-    /// What a checker needs to know of the arguments.
+    /// What a checker or a GPU needs to know of the arguments.
     pub fn bindings(&self, function: &Function) -> Vec<Binding> {
-        if !function.device.backend.is_checked() {
+        if function.device.info().kind == runtime::DeviceKind::Cpu && !function.device.backend.is_checked() {
             return Vec::new();
         }
         let space = self.program.context.space_of(&function.device);

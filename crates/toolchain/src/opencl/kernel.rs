@@ -2,11 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::ImageKind;
+use super::{ImageKind, names};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Kernel {
-    /// Also the name of its entry in the PTX.
     pub name: String,
     /// One for each parameter of the entry.
     pub arguments: Vec<Argument>,
@@ -17,6 +16,13 @@ pub struct Kernel {
     /// False if the kernel cannot tell how its range is divided into work-groups and launches. Where a range is cut
     /// in x, `%envreg7` holds the work-items in x that belong to the other launches.
     pub observes_groups: bool,
+}
+
+impl Kernel {
+    /// The name of its entry in the PTX.
+    pub fn entry_name(&self) -> String {
+        names::in_ptx(&self.name)
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -2,6 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
+use super::names::unescape;
 use super::{Argument, ArgumentKind, ImageAccess, ImageKind, Kernel, builtins};
 
 const KERNEL_MARK: &str = " ptx_kernel ";
@@ -87,7 +88,7 @@ impl<'a> Definition<'a> {
         let attributes: Vec<_> = sizes.into_iter().chain([self.vector_type_hint()]).flatten().collect();
         let name = function_symbol(self.line)?;
         Some(Kernel {
-            name: name.to_owned(),
+            name: unescape(name),
             arguments: self.arguments()?,
             required_work_group_size: required.1,
             work_group_size_hint: hint.1,
@@ -172,15 +173,4 @@ fn argument_kind(base_type: &str, address_space: u32, access: &str) -> ArgumentK
         _ => ImageAccess::ReadOnly,
     };
     ArgumentKind::Image(image, access)
-}
-
-/// LLVM writes each byte beyond ASCII as `\XX`.
-fn unescape(text: &str) -> String {
-    let mut pieces = text.split('\\');
-    let mut bytes = Vec::from(pieces.next().unwrap_or_default());
-    for (digits, rest) in pieces.filter_map(|piece| piece.split_at_checked(2)) {
-        bytes.extend(u8::from_str_radix(digits, 16));
-        bytes.extend(rest.bytes());
-    }
-    String::from_utf8_lossy(&bytes).into_owned()
 }

@@ -1,5 +1,7 @@
 //! Finishes and checks the PTX that clang writes.
 
+use std::borrow::Cow;
+
 use super::builtins::is_in_identifier;
 use super::llvm_ir::source_name;
 
@@ -11,8 +13,18 @@ const STAND_INS: [(&str, &str); 4] = [
     ("%envreg31;", "%nctaid.z;"),
 ];
 
-pub(super) fn restore_registers(ptx: String) -> String {
-    STAND_INS.iter().fold(ptx, |ptx, (stand_in, register)| ptx.replace(stand_in, register))
+pub(super) fn finish(ptx: String) -> String {
+    let ptx = STAND_INS.iter().fold(ptx, |ptx, (stand_in, register)| ptx.replace(stand_in, register));
+    ptx.split_inclusive('\n').map(|line| with_fourth_component(line).map_or(Cow::from(line), Cow::from)).collect()
+}
+
+/// LLVM gives a variable such as `local int3 v` the room of three components, but reads and writes four.
+fn with_fourth_component(line: &str) -> Option<String> {
+    let (start, rest) = line.split_once('[').filter(|_| line.trim_start().starts_with('.'))?;
+    let align: usize = start.split_once(" .align ")?.1.split_once(" .b8 ")?.0.parse().ok()?;
+    let (size, end) = rest.split_once(']')?;
+    let is_variable = start.split_whitespace().any(|word| matches!(word, ".global" | ".const" | ".shared"));
+    (is_variable && align >= 4 && size.parse() == Ok(align / 4 * 3)).then(|| format!("{start}[{align}]{end}"))
 }
 
 /// The size that a line such as `.visible .global .align 4 .b8 NAME[8] = {1, 2};` defines.

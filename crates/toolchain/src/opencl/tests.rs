@@ -65,10 +65,19 @@ fn kernels_that_can_tell_their_groups_are_known() {
 }
 
 #[test]
+fn every_extension_has_its_macro() {
+    let checks = EXTENSIONS.iter().chain(FEATURES).map(|name| format!("#ifndef {name}\n#error {name}\n#endif\n"));
+    executable(build(String::from_iter(checks).as_bytes(), &options("-cl-std=CL3.0 -Werror")));
+    let old = b"kernel void k(global int *p) { *p = bit_reverse(*p) + dot_4x8packed_ss_int(p[1], p[2]); }";
+    executable(build(old, &options("-Werror")));
+}
+
+#[test]
 fn global_variables_are_measured() {
     let source = b"global short list[5] = {1}; global long *global pointer; constant int table[9] = {1, 2};
         kernel void k(global int *p) { static global int calls; p[calls++] = table[*p]; }";
     assert_eq!(executable(build(source, &options("-cl-std=CL3.0"))).global_variable_bytes(), 10 + 8 + 4);
+    assert_eq!(executable(build(b"global short3 triple;", &options("-cl-std=CL3.0"))).global_variable_bytes(), 8);
 }
 
 #[test]
