@@ -151,12 +151,15 @@ static void kernels_follow_pointers_in_shared_memory(void) {
     EQUAL(clSVMAlloc(context, 0, 0, 0), NULL);
     EQUAL(clSVMAlloc(context, 0, 8, 3), NULL);
     EQUAL(clSVMAlloc(context, CL_MEM_SVM_ATOMICS, 8, 0), NULL);
-    Node *nodes = clSVMAlloc(context, CL_MEM_SVM_FINE_GRAIN_BUFFER, 2 * sizeof *nodes, 4096), on_stack = {NULL, 30};
+    Node *nodes = clSVMAlloc(context, CL_MEM_SVM_FINE_GRAIN_BUFFER, 3 * sizeof *nodes, 4096), on_stack;
+    cl_bool reaches_all = !!(INFO(cl_bitfield, clGetDeviceInfo, device, CL_DEVICE_SVM_CAPABILITIES) &
+                             CL_DEVICE_SVM_FINE_GRAIN_SYSTEM);
     EQUAL((uintptr_t)nodes % 4096, 0);
     OK(clEnqueueSVMMemFill(queue, nodes, &(cl_long){6}, 8, 2 * sizeof *nodes, NO_EVENTS));
     OK(clEnqueueSVMMap(queue, CL_TRUE, CL_MAP_WRITE, nodes, 2 * sizeof *nodes, NO_EVENTS));
     nodes[0].next = &nodes[1];
-    nodes[1].next = &on_stack;
+    nodes[1].next = reaches_all ? &on_stack : &nodes[2];
+    *nodes[1].next = (Node){NULL, 30};
     OK(clEnqueueSVMUnmap(queue, nodes, NO_EVENTS));
 
     cl_kernel sum = kernel_of(built("typedef struct Node { global struct Node *next; long value; } Node;"
@@ -165,7 +168,7 @@ static void kernels_follow_pointers_in_shared_memory(void) {
                                     "-cl-std=CL3.0"),
                               "sum");
     OK(clSetKernelArgSVMPointer(sum, 0, nodes));
-    OK(clSetKernelExecInfo(sum, CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM, sizeof(cl_bool), &(cl_bool){CL_TRUE}));
+    OK(clSetKernelExecInfo(sum, CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM, sizeof reaches_all, &reaches_all));
     OK(clEnqueueTask(queue, sum, NO_EVENTS));
     cl_long total;
     OK(clEnqueueSVMMemcpy(queue, CL_TRUE, &total, &nodes->value, sizeof total, NO_EVENTS));
@@ -195,6 +198,28 @@ static void a_buffer_has_a_device_address(void) {
     EQUAL(clGetMemObjectInfo(zeroed_buffer(4), DEVICE_ADDRESS, 0, NULL, NULL), CL_INVALID_OPERATION);
 }
 
+static void an_immutable_buffer_is_only_read(void) {
+    const cl_mem_flags IMMUTABLE = 1 << 6, GIVEN = IMMUTABLE | CL_MEM_COPY_HOST_PTR;
+    cl_int value = 6;
+    REFUSED(clCreateBuffer(context, IMMUTABLE, 4, NULL, &status), CL_INVALID_VALUE);
+    REFUSED(clCreateBuffer(context, GIVEN | CL_MEM_READ_WRITE, 4, &value, &status), CL_INVALID_VALUE);
+    cl_mem parent = MADE(clCreateBuffer(context, GIVEN, 4, &value, &status)), other = zeroed_buffer(4);
+    REFUSED(sub_buffer(parent, CL_MEM_WRITE_ONLY, 0, 4), CL_INVALID_VALUE);
+    REFUSED(sub_buffer(other, IMMUTABLE, 0, 4), CL_INVALID_VALUE);
+
+    cl_mem child = MADE(sub_buffer(parent, 0, 0, 4));
+    EQUAL(clEnqueueWriteBuffer(queue, child, CL_TRUE, 0, 4, &value, NO_EVENTS), CL_INVALID_OPERATION);
+    EQUAL(clEnqueueFillBuffer(queue, child, &value, 4, 0, 4, NO_EVENTS), CL_INVALID_OPERATION);
+    EQUAL(clEnqueueCopyBuffer(queue, other, child, 0, 0, 4, NO_EVENTS), CL_INVALID_OPERATION);
+    REFUSED(clEnqueueMapBuffer(queue, child, CL_TRUE, CL_MAP_WRITE, 0, 4, NO_EVENTS, &status), CL_INVALID_OPERATION);
+    cl_kernel copy = kernel_of(built("kernel void copy(global int *p, const global int *q) { *p = *q; }", ""), "copy");
+    EQUAL(clSetKernelArg(copy, 0, sizeof child, &child), CL_INVALID_ARG_VALUE);
+    set_object(copy, 0, other);
+    set_object(copy, 1, child);
+    OK(clEnqueueTask(queue, copy, NO_EVENTS));
+    EQUAL(int_at(other, 0), 6);
+}
+
 static void test(void) {
     flags_are_checked_and_inherited();
     ranges_are_checked();
@@ -202,4 +227,5 @@ static void test(void) {
     a_pending_command_keeps_its_buffer();
     kernels_follow_pointers_in_shared_memory();
     a_buffer_has_a_device_address();
+    an_immutable_buffer_is_only_read();
 }

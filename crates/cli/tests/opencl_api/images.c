@@ -118,12 +118,31 @@ static void an_image_shares_its_buffer(Kind kind) {
     scramble(model, sizeof model);
     cl_image_desc shape = describe(kind);
     shape.buffer = zeroed_buffer(8);
-    REFUSED(clCreateImage(context, 0, &WORDS, &shape, NULL, &status), CL_INVALID_IMAGE_DESCRIPTOR);
+    REFUSED(clCreateImage(context, 0, &WORDS, &shape, NULL, &status), CL_INVALID_IMAGE_SIZE);
     shape.buffer = zeroed_buffer(sizeof model);
     cl_mem image = MADE(clCreateImage(context, 0, &WORDS, &shape, NULL, &status));
     OK(clEnqueueWriteBuffer(queue, shape.buffer, CL_TRUE, 0, sizeof model, model, NO_EVENTS));
     OK(clReleaseMemObject(shape.buffer));
     kernel_sees(kind, image, model);
+}
+
+static void requirements_are_told(void) {
+    clGetImageRequirementsInfoEXT_fn query =
+        clGetExtensionFunctionAddressForPlatform(platform, "clGetImageRequirementsInfoEXT");
+    cl_image_desc shape = describe(KINDS[4]);
+    shape.image_row_pitch = 40;
+    EQUAL(INFO(size_t, query, context, NULL, 0, &WORDS, &shape, CL_IMAGE_REQUIREMENTS_SIZE_EXT), 40 * 5 * 3);
+    EQUAL(INFO(size_t, query, context, NULL, 0, &WORDS, NULL, CL_IMAGE_REQUIREMENTS_ROW_PITCH_ALIGNMENT_EXT), 4);
+    EQUAL(INFO(size_t, query, context, NULL, 0, NULL, NULL, CL_IMAGE_REQUIREMENTS_BASE_ADDRESS_ALIGNMENT_EXT), 16);
+    EQUAL(INFO(cl_uint, query, context, NULL, 0, NULL, &shape, CL_IMAGE_REQUIREMENTS_MAX_DEPTH_EXT),
+          INFO(size_t, clGetDeviceInfo, device, CL_DEVICE_IMAGE3D_MAX_DEPTH));
+    EQUAL(query(context, NULL, 0, NULL, &shape, CL_IMAGE_REQUIREMENTS_SIZE_EXT, 0, NULL, NULL), CL_INVALID_VALUE);
+    EQUAL(query(context, NULL, 0, NULL, &shape, CL_IMAGE_REQUIREMENTS_MAX_ARRAY_SIZE_EXT, 0, NULL, NULL),
+          CL_INVALID_IMAGE_DESCRIPTOR);
+
+    shape.buffer = zeroed_buffer(1024);
+    shape.image_row_pitch = 41;
+    REFUSED(clCreateImage(context, 0, &WORDS, &shape, NULL, &status), CL_INVALID_IMAGE_FORMAT_DESCRIPTOR);
 }
 
 static void misuses_are_refused(void) {
@@ -147,6 +166,7 @@ static void misuses_are_refused(void) {
     EQUAL(clEnqueueCopyImage(queue, image, image, zero, SIZES(1, 1, 0), corner, NO_EVENTS), CL_MEM_COPY_OVERLAP);
     EQUAL(clSetKernelArg(kernel_of(program, "read_2d"), 0, sizeof image, &image), CL_INVALID_ARG_VALUE);
     EQUAL(clSetKernelArg(kernel_of(program, "read_3d"), 0, sizeof floats, &floats), CL_INVALID_ARG_VALUE);
+    EQUAL(clSetKernelArg(kernel_of(program, "sample"), 1, sizeof(cl_sampler), NULL), CL_INVALID_SAMPLER);
     REFUSED(clCreateSampler(context, CL_FALSE, CL_FILTER_LINEAR, CL_ADDRESS_CLAMP, &status), CL_INVALID_VALUE);
 }
 
@@ -175,9 +195,10 @@ static void test(void) {
         test_over_host_memory(KINDS[k], CL_MEM_COPY_HOST_PTR, 0);
         test_over_host_memory(KINDS[k], CL_MEM_USE_HOST_PTR, 0);
         test_over_host_memory(KINDS[k], CL_MEM_USE_HOST_PTR, 1);
+        an_image_shares_its_buffer(KINDS[k]);
     }
     an_image_shares_its_buffer((Kind){CL_MEM_OBJECT_IMAGE1D_BUFFER, {7, 1, 1}, "read_1d_buffer"});
-    an_image_shares_its_buffer(KINDS[2]);
+    requirements_are_told();
     misuses_are_refused();
     a_sampler_reaches_the_kernel();
 }

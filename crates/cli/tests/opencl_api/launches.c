@@ -75,9 +75,21 @@ static void a_native_kernel_gets_addresses_for_buffers(void) {
     EQUAL(clEnqueueNativeKernel(queue, store, &arguments, 12, 1, &out, &place, NO_EVENTS), CL_INVALID_VALUE);
 }
 
+static void nothing_may_be_given_as_null(void) {
+    cl_kernel put = kernel_of(built("kernel void put(global int *p) { *p = 1; }", ""), "put");
+    cl_mem out = zeroed_buffer(4);
+    set_object(put, 0, out);
+    OK(clSetKernelExecInfo(put, CL_KERNEL_EXEC_INFO_SVM_PTRS, 0, NULL));
+    cl_event done;
+    OK(clEnqueueNDRangeKernel(queue, put, 2, NULL, NULL, NULL, 0, NULL, &done));
+    EQUAL(int_at(out, 0), 0);
+    EQUAL(STATUS(done), CL_COMPLETE);
+}
+
 static void test(void) {
     cl_program program = built(SOURCE, "");
     the_driver_chooses_groups(program);
     local_arguments_are_apart_and_aligned(program);
     a_native_kernel_gets_addresses_for_buffers();
+    nothing_may_be_given_as_null();
 }

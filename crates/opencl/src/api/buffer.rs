@@ -7,7 +7,7 @@ use opencl_sys::*;
 use warploom_runtime::Copy3d;
 
 use super::arguments::{In, pairs};
-use super::memory::{check_flags, check_host_pointer, check_properties, inherit_flags};
+use super::memory::{check_flags, check_host_pointer, check_initial_contents, check_properties, inherit_flags};
 use crate::error::{Result, require};
 use crate::objects::context::Context;
 use crate::objects::device::BASE_ALIGNMENT;
@@ -27,6 +27,7 @@ pub fn create_with_properties(
 ) -> Result<Arc<Memory>> {
     let properties = check_properties(properties, &[CL_MEM_DEVICE_PRIVATE_ADDRESS_EXT])?;
     check_flags(flags)?;
+    check_initial_contents(flags, flags & (CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR) != 0)?;
     require((1..=context.max_allocation()).contains(&size), CL_INVALID_BUFFER_SIZE)?;
     let is_addressed = pairs(&properties).any(|pair| pair == (CL_MEM_DEVICE_PRIVATE_ADDRESS_EXT, 1));
     let new = || if is_addressed { Storage::at_one_address(&context, size) } else { Storage::new(&context, size) };

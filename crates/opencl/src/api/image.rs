@@ -9,7 +9,7 @@ use warploom_toolchain::opencl::{ImageFormat, ImageKind};
 
 use super::arguments::{In, Out};
 use super::info::{Answer, Info};
-use super::memory::{check_flags, check_host_pointer, check_properties, inherit_flags};
+use super::memory::{check_flags, check_host_pointer, check_initial_contents, check_properties, inherit_flags};
 use crate::error::{Result, require};
 use crate::objects::context::Context;
 use crate::objects::handle;
@@ -109,6 +109,10 @@ impl Request {
         let shape = shape_of(format, &description)?;
         let host = check_host_pointer(self.flags, self.host)?;
         let parent = parent_of(&self.context, shape, &description)?;
+        check_initial_contents(self.flags, host.is_some() || parent.is_some())?;
+        let is_whole = |pitch: usize| (pitch as u64).is_multiple_of(shape.texel_bytes());
+        let pitches = [description.image_row_pitch, if shape.has_slices() { description.image_slice_pitch } else { 0 }];
+        require(parent.is_none() || pitches.into_iter().all(is_whole), CL_INVALID_IMAGE_FORMAT_DESCRIPTOR)?;
         let given = given_layout(shape, &description, host.is_some() || parent.is_some())?;
         let (storage, layout) = match parent {
             Some(parent) => {
@@ -125,8 +129,8 @@ impl Request {
         let extent = shape.in_bytes(shape.size);
         let used_host = host.filter(|_| self.flags & CL_MEM_USE_HOST_PTR != 0);
         let layout = if used_host.is_some() { given } else { region::pitched(0, extent, 0, 0)? };
-        let size = layout.slice_pitch.checked_mul(extent[2]).filter(|&size| size <= self.context.max_allocation());
-        let size = size.ok_or(CL_INVALID_IMAGE_SIZE)?;
+        let size = shape.bytes_with(layout)?;
+        require(size <= self.context.max_allocation(), CL_INVALID_IMAGE_SIZE)?;
         if let Some(storage) = used_host.and_then(|at| Storage::in_place(&self.context, at, size, shape.texel_bytes()))
         {
             return Ok((storage, layout));
@@ -143,14 +147,19 @@ impl Request {
 }
 
 /// Whether the specification defines the format, supported or not.
-fn is_defined(format: &cl_image_format) -> bool {
+pub fn is_defined(format: &cl_image_format) -> bool {
     let (order, channel) = (format.image_channel_order, format.image_channel_data_type);
     let packed = matches!(channel, CL_UNORM_SHORT_565 | CL_UNORM_SHORT_555 | CL_UNORM_INT_101010);
     let known = (CL_R..=CL_ABGR).contains(&order) && (CL_SNORM_INT8..=CL_UNORM_INT_101010_2).contains(&channel);
     known && (!packed || order == CL_RGB || order == CL_RGBx)
 }
 
-fn shape_of(format: cl_image_format, description: &cl_image_desc) -> Result<Shape> {
+pub fn supported_format(kind: ImageKind, format: cl_image_format) -> Result<ImageFormat> {
+    let found = ImageFormat::find(kind, format.image_channel_order, format.image_channel_data_type);
+    found.ok_or(CL_IMAGE_FORMAT_NOT_SUPPORTED)
+}
+
+pub fn shape_of(format: cl_image_format, description: &cl_image_desc) -> Result<Shape> {
     let &cl_image_desc { image_width: width, image_height: height, image_array_size: layers, .. } = description;
     let kind = kind_of(description.image_type).ok_or(CL_INVALID_IMAGE_DESCRIPTOR)?;
     let size = match kind {
@@ -162,8 +171,7 @@ fn shape_of(format: cl_image_format, description: &cl_image_desc) -> Result<Shap
     };
     let plain = description.num_mip_levels == 0 && description.num_samples == 0;
     require(plain && !size.contains(&0), CL_INVALID_IMAGE_DESCRIPTOR)?;
-    let format = ImageFormat::find(kind, format.image_channel_order, format.image_channel_data_type);
-    let shape = Shape { kind, format: format.ok_or(CL_IMAGE_FORMAT_NOT_SUPPORTED)?, size };
+    let shape = Shape { kind, format: supported_format(kind, format)?, size };
     require(shape.is_within_limits(), CL_INVALID_IMAGE_SIZE).map(|()| shape)
 }
 
@@ -173,7 +181,7 @@ fn parent_of(context: &Arc<Context>, shape: Shape, description: &cl_image_desc) 
         return Ok(None);
     }
     let suits = |parent: &Arc<Memory>| match (&parent.image, shape.kind) {
-        (None, ImageKind::Image1dBuffer | ImageKind::Image2d) => true,
+        (None, _) => true,
         (Some(Image { shape: other, .. }), ImageKind::Image2d) => {
             (other.kind, other.size, other.texel_bytes()) == (shape.kind, shape.size, shape.texel_bytes())
         }
@@ -184,7 +192,7 @@ fn parent_of(context: &Arc<Context>, shape: Shape, description: &cl_image_desc) 
 }
 
 /// The pitches of the memory that the program supplies. Without such memory it may give none.
-fn given_layout(shape: Shape, description: &cl_image_desc, has_memory: bool) -> Result<Pitched> {
+pub fn given_layout(shape: Shape, description: &cl_image_desc, has_memory: bool) -> Result<Pitched> {
     let row_pitch = description.image_row_pitch;
     let slice_pitch = if shape.has_slices() { description.image_slice_pitch } else { 0 };
     require(has_memory || (row_pitch, slice_pitch) == (0, 0), CL_INVALID_IMAGE_DESCRIPTOR)?;
@@ -199,7 +207,7 @@ fn view(parent: Arc<Memory>, shape: Shape, given: Pitched) -> Result<(Storage, P
     let layout = parent.image.as_ref().map_or(given, |image| image.texels);
     let is_aligned = parent.storage.host.is_none_or(|host| host.is_multiple_of(shape.texel_bytes()));
     require(is_aligned || parent.image.is_some(), CL_INVALID_IMAGE_FORMAT_DESCRIPTOR)?;
-    let storage = Storage::within(parent, 0, layout.slice_pitch).map_err(|_| CL_INVALID_IMAGE_DESCRIPTOR)?;
+    let storage = Storage::within(parent, 0, shape.bytes_with(layout)?).map_err(|_| CL_INVALID_IMAGE_SIZE)?;
     Ok((storage, layout))
 }
 

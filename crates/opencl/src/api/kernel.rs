@@ -36,7 +36,7 @@ pub fn argument(kernel: &Kernel, index: cl_uint) -> Result<&Argument> {
 }
 
 pub fn set_argument(kernel: Arc<Kernel>, index: cl_uint, size: usize, value: In<c_void>) -> Result {
-    let &Argument { kind, ref name, .. } = argument(&kernel, index)?;
+    let &Argument { kind, ref name, is_const, .. } = argument(&kernel, index)?;
     let expected = if kind == ArgumentKind::LocalPointer { size.max(1) } else { kernel.argument_bytes(index as usize) };
     require_because(size == expected, CL_INVALID_ARG_SIZE, || {
         format!("argument {index} (`{name}`) of `{}` needs a size of {expected}, not {size}", kernel.signature.name)
@@ -45,9 +45,10 @@ pub fn set_argument(kernel: Arc<Kernel>, index: cl_uint, size: usize, value: In<
     let value = match kind {
         ArgumentKind::Value => Value::Bytes(value.cast::<u8>().slice(size).ok_or(CL_INVALID_ARG_VALUE)?.into()),
         ArgumentKind::LocalPointer => require(value.is_null(), CL_INVALID_ARG_VALUE).map(|()| Value::Local(size))?,
-        ArgumentKind::GlobalPointer | ArgumentKind::ConstantPointer => buffer_value(&kernel, handle().ok())?,
+        ArgumentKind::GlobalPointer => buffer_value(&kernel, handle().ok(), is_const)?,
+        ArgumentKind::ConstantPointer => buffer_value(&kernel, handle().ok(), true)?,
         ArgumentKind::Image(kind, access) => image_value(&kernel, handle()?, kind, access)?,
-        ArgumentKind::Sampler => sampler_value(&kernel, handle()?)?,
+        ArgumentKind::Sampler => sampler_value(&kernel, handle().map_err(|_| Sampler::INVALID)?)?,
     };
     kernel.set_argument(index as usize, value);
     Ok(())
@@ -58,10 +59,11 @@ fn memory_for(kernel: &Kernel, handle: cl_mem) -> Result<Arc<Memory>> {
     require(Arc::ptr_eq(&memory.context, &kernel.program.context), Memory::INVALID).map(|()| memory)
 }
 
-fn buffer_value(kernel: &Kernel, handle: Option<cl_mem>) -> Result<Value> {
+fn buffer_value(kernel: &Kernel, handle: Option<cl_mem>, is_only_read: bool) -> Result<Value> {
     let Some(handle) = handle.filter(|handle| !handle.is_null()) else { return Ok(Value::word(0)) };
     let buffer = memory_for(kernel, handle)?;
     require(buffer.image.is_none(), Memory::INVALID)?;
+    require(is_only_read || !buffer.has(CL_MEM_IMMUTABLE_EXT), CL_INVALID_ARG_VALUE)?;
     Ok(Value::Memory(Arc::downgrade(&buffer)))
 }
 
@@ -70,8 +72,8 @@ fn image_value(kernel: &Kernel, handle: cl_mem, kind: ImageKind, access: ImageAc
     let image = memory.image.as_ref().ok_or(Memory::INVALID)?;
     let forbidding = match access {
         ImageAccess::ReadOnly => CL_MEM_WRITE_ONLY,
-        ImageAccess::WriteOnly => CL_MEM_READ_ONLY,
-        ImageAccess::ReadWrite => CL_MEM_WRITE_ONLY | CL_MEM_READ_ONLY,
+        ImageAccess::WriteOnly => CL_MEM_READ_ONLY | CL_MEM_IMMUTABLE_EXT,
+        ImageAccess::ReadWrite => CL_MEM_WRITE_ONLY | CL_MEM_READ_ONLY | CL_MEM_IMMUTABLE_EXT,
     };
     require(image.shape.kind == kind && !memory.has(forbidding), CL_INVALID_ARG_VALUE)?;
     Ok(Value::Memory(Arc::downgrade(&memory)))
@@ -101,7 +103,7 @@ pub fn set_address_argument(kernel: Arc<Kernel>, index: cl_uint, address: Addres
 
 /// Kernels reach all memory without being told of it, so this only checks its arguments.
 pub fn set_execution_info(kernel: Arc<Kernel>, name: cl_kernel_exec_info, size: usize, value: In<c_void>) -> Result {
-    require(!value.is_null(), CL_INVALID_VALUE)?;
+    require(!value.is_null() || size == 0, CL_INVALID_VALUE)?;
     match name {
         CL_KERNEL_EXEC_INFO_SVM_PTRS | CL_KERNEL_EXEC_INFO_DEVICE_PTRS_EXT => {
             require(size.is_multiple_of(size_of::<Address>()), CL_INVALID_VALUE)

@@ -59,10 +59,9 @@ impl<'a> Checker<'a> {
         &sizes[..self.dimensions]
     }
 
-    /// The offset and the global size.
+    /// The offset and the global size. Without a size there are no work-items.
     fn index_space(&self, offset: In<usize>, global: In<usize>) -> Result<[[usize; 3]; 2]> {
-        let global = self.read(global, 1);
-        let global = global.ok_or_else(|| refuse(self.kernel, CL_INVALID_GLOBAL_WORK_SIZE, "it has no global size"))?;
+        let global = self.read(global, 1).unwrap_or_default();
         let offset = self.read(offset, 0).unwrap_or_default();
         let fits = (0..3).all(|axis| offset[axis].checked_add(global[axis]).is_some());
         self.require(fits, CL_INVALID_GLOBAL_OFFSET, || format!("the offset {:?} overflows", self.show(&offset)))?;

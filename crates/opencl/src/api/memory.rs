@@ -22,7 +22,9 @@ const HOST_POINTER: cl_mem_flags = CL_MEM_USE_HOST_PTR | CL_MEM_ALLOC_HOST_PTR |
 pub fn check_flags(flags: cl_mem_flags) -> Result {
     let at_most_one = |group: cl_mem_flags| (flags & group).count_ones() <= 1;
     let uses_alone = flags & CL_MEM_USE_HOST_PTR == 0 || at_most_one(HOST_POINTER);
-    let known = flags & !(KERNEL_ACCESS | HOST_ACCESS | HOST_POINTER) == 0;
+    let known = flags & !(KERNEL_ACCESS | HOST_ACCESS | HOST_POINTER | CL_MEM_IMMUTABLE_EXT) == 0;
+    let writable = CL_MEM_READ_WRITE | CL_MEM_WRITE_ONLY | CL_MEM_HOST_WRITE_ONLY;
+    require(flags & CL_MEM_IMMUTABLE_EXT == 0 || flags & writable == 0, CL_INVALID_VALUE)?;
     require(known && at_most_one(KERNEL_ACCESS) && at_most_one(HOST_ACCESS) && uses_alone, CL_INVALID_VALUE)
 }
 
@@ -31,6 +33,11 @@ pub fn check_host_pointer(flags: cl_mem_flags, host: *mut c_void) -> Result<Opti
     let needed = flags & (CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR) != 0;
     require(needed != host.is_null(), CL_INVALID_HOST_PTR)?;
     Ok(needed.then_some(host as Address))
+}
+
+/// An immutable object can get its contents only at its creation.
+pub fn check_initial_contents(flags: cl_mem_flags, are_given: bool) -> Result {
+    require(are_given || flags & CL_MEM_IMMUTABLE_EXT == 0, CL_INVALID_VALUE)
 }
 
 /// The property list of a new object. It may name the `switches`, each with a `cl_bool`.
@@ -42,14 +49,15 @@ pub fn check_properties(list: In<cl_mem_properties>, switches: &[cl_mem_properti
 
 /// The flags of an object that is made from `parent`. They may narrow its access, and inherit what they leave out.
 pub fn inherit_flags(flags: cl_mem_flags, parent: &Memory) -> Result<cl_mem_flags> {
-    check_flags(flags)?;
-    require(flags & HOST_POINTER == 0, CL_INVALID_VALUE)?;
+    let immutable = parent.flags & CL_MEM_IMMUTABLE_EXT;
+    check_flags(flags | immutable)?;
+    require(flags & HOST_POINTER == 0 && flags & CL_MEM_IMMUTABLE_EXT <= immutable, CL_INVALID_VALUE)?;
     let narrow = |group: cl_mem_flags, widest: cl_mem_flags| match (flags & group, parent.flags & group) {
         (0, inherited) => Ok(inherited),
         (own, inherited) if [0, widest, own].contains(&inherited) || own == CL_MEM_HOST_NO_ACCESS => Ok(own),
         _ => Err(CL_INVALID_VALUE),
     };
-    Ok(narrow(KERNEL_ACCESS, CL_MEM_READ_WRITE)? | narrow(HOST_ACCESS, 0)? | parent.flags & HOST_POINTER)
+    Ok(narrow(KERNEL_ACCESS, CL_MEM_READ_WRITE)? | narrow(HOST_ACCESS, 0)? | parent.flags & HOST_POINTER | immutable)
 }
 
 /// Which way bytes go between an object and the host.
@@ -61,8 +69,11 @@ pub enum Direction {
 
 impl Direction {
     fn check(self, memory: &Memory) -> Result {
-        let other_way_only = if self == Self::Read { CL_MEM_HOST_WRITE_ONLY } else { CL_MEM_HOST_READ_ONLY };
-        require(!memory.has(other_way_only | CL_MEM_HOST_NO_ACCESS), CL_INVALID_OPERATION)
+        let forbidding = match self {
+            Self::Read => CL_MEM_HOST_WRITE_ONLY,
+            Self::Write => CL_MEM_HOST_READ_ONLY | CL_MEM_IMMUTABLE_EXT,
+        };
+        require(!memory.has(forbidding | CL_MEM_HOST_NO_ACCESS), CL_INVALID_OPERATION)
     }
 
     /// The command that moves a box between `area` and `host`.

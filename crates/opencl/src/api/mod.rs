@@ -13,6 +13,7 @@ pub mod dispatch;
 mod entry;
 mod event;
 mod image;
+mod image_requirements;
 mod image_transfer;
 mod info;
 mod kernel;

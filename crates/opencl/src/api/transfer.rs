@@ -10,7 +10,7 @@ use super::arguments::{HostAddress, In};
 use super::memory::{self, Direction};
 use crate::error::{Result, require};
 use crate::objects::device::BASE_ALIGNMENT;
-use crate::objects::memory::{Area, Memory};
+use crate::objects::memory::{Area, Memory, Use};
 use crate::objects::queue::{Command, Queue};
 use crate::objects::region::{self, Extent};
 use crate::objects::replicas::Access;
@@ -60,8 +60,13 @@ pub fn copy(
 pub fn copy_area(kind: cl_command_type, queue: &Queue, source: Area, target: Area) -> Result<Command> {
     let extent = source.extent;
     let (from, read) = source.open(queue.space(), Access::Read)?;
-    let (to, written) = target.open(queue.space(), Access::Overwrite)?;
+    let (to, written) = overwrite(queue, target)?;
     Ok(disjoint_copy(kind, Copy3d { to, from, extent })?.using([read, written]))
+}
+
+fn overwrite(queue: &Queue, area: Area) -> Result<(Pitched, Use)> {
+    require(!area.memory.has(CL_MEM_IMMUTABLE_EXT), CL_INVALID_OPERATION)?;
+    area.open(queue.space(), Access::Overwrite)
 }
 
 pub fn disjoint_copy(kind: cl_command_type, copy: Copy3d) -> Result<Command> {
@@ -152,7 +157,7 @@ pub fn fill(
 
 pub fn fill_area(kind: cl_command_type, queue: &Queue, area: Area, pattern: Vec<u8>) -> Result<Command> {
     let extent = area.extent;
-    let (to, used) = area.open(queue.space(), Access::Overwrite)?;
+    let (to, used) = overwrite(queue, area)?;
     Ok(Command::new(kind, runtime::Command::Fill(Fill3d { to, extent, pattern })).using([used]))
 }
 

@@ -56,13 +56,21 @@ impl Shape {
         self.is_array() || self.kind == ImageKind::Image3d
     }
 
-    pub fn is_within_limits(&self) -> bool {
-        let limits = match self.kind {
+    pub fn limits(&self) -> [usize; 3] {
+        match self.kind {
             ImageKind::Image1dBuffer => [MAX_BUFFER_TEXELS, 1, 1],
             ImageKind::Image3d => [MAX_3D_SIDE; 3],
             _ => [MAX_SIDE, MAX_SIDE, MAX_LAYERS],
-        };
-        self.size.iter().zip(limits).all(|(&side, limit)| (1..=limit).contains(&side))
+        }
+    }
+
+    pub fn is_within_limits(&self) -> bool {
+        self.size.iter().zip(self.limits()).all(|(&side, limit)| (1..=limit).contains(&side))
+    }
+
+    /// The image's size with these pitches.
+    pub fn bytes_with(&self, layout: Pitched) -> Result<u64> {
+        layout.slice_pitch.checked_mul(self.size[2] as u64).ok_or(CL_INVALID_IMAGE_SIZE)
     }
 
     /// Turns a count or position in texels into one in bytes.
