@@ -29,6 +29,13 @@ macro_rules! self_checking_kernels {
 self_checking_kernels!(atomics conversions groups integers reals work_items);
 
 #[test]
+fn maths_functions_keep_their_bounds() {
+    let sandbox = Sandbox::new();
+    let program = repository("crates/cli/tests/opencl_c/accuracy.cpp");
+    assert_eq!(sandbox.warploom("run").arg(program).arg("-lOpenCL").succeeds(), "");
+}
+
+#[test]
 fn images() {
     passes("images.c", "images.cl");
 }

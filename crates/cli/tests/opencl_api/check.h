@@ -29,7 +29,7 @@ static inline void expect_equal(long long got, long long wanted, const char *wha
 #define OK(call) EQUAL(call, CL_SUCCESS)
 #define MADE(call) \
     ({ \
-        __auto_type made = call; \
+        __typeof__(call) made = call; \
         expect_equal(status, CL_SUCCESS, #call, __LINE__); \
         made; \
     })

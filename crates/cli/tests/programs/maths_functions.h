@@ -1,9 +1,8 @@
 // The maths functions under test, with their references and their error bounds.
 #include <climits>
-#include <cmath>
 #include <cstring>
 
-typedef long double Real;
+#include "maths_references.h"
 
 // A row gives the name, the call on the device, the reference, the bounds in ulps for float and for
 // double, and the ranges of x and y that are sampled most. T is the precision.
@@ -80,7 +79,7 @@ typedef long double Real;
   X(ldexp, ldexp(x, whole(y)), ldexpl(x, whole(y)), 0, 0, (-9, 9), (-3 * EXP_END, 3 * EXP_END))         \
   X(frexp, fraction_or_exponent(x, y), exact_frexp(x, y), 0, 0, (-9, 9), (-1, 1))                       \
   X(modf, modf(x, &y), modfl(x, &y), 0, 0, (-9, 9), ())                                                 \
-  X(fract, OPENCL(fract)(x, &y), exact_fract<T>(x), 0, 0, (-9, 9), ())                                  \
+  X(fract, OPENCL(fract)(x, &y), exact_fract<T>(x, std::nextafter(T(1), T(0))), 0, 0, (-9, 9), ())      \
   X(ilogb, T(ilogb(x)), std::isnan(x) || x == 0 ? INT_MIN : ilogbl(x), 0, 0, (-9, 9), ())               \
   STANDARD(X, logb, 0, 0, (-9, 9))                                                                      \
   STANDARD(X, round, 0, 0, (-9, 9))                                                                     \
@@ -110,44 +109,6 @@ inline double absolute_bound(const char *name, double x, int order) {
 
 template <class T> __host__ __device__ int whole(T y) { return y > -2e9 && y < 2e9 ? int(y) : 3; }
 template <class T> __host__ __device__ int order(T y) { return abs(whole(y)) % 41; }
-
-inline Real exact_powr(Real x, Real y) {
-  return std::isnan(y * logl(x)) ? NAN : powl(fabsl(x), y);
-}
-
-inline Real exact_rootn(Real x, int n) {
-  if (n == 0 || (x < 0 && n % 2 == 0)) return NAN;
-  Real root = powl(fabsl(x), 1.0L / n);
-  return n % 2 ? copysignl(root, x) : root;
-}
-
-inline Real exact_gamma_sign(Real x) {
-  if (std::isnan(x) || (x <= 0 && x == floorl(x))) return 0;
-  return x < 0 && fmodl(floorl(x), 2) != 0 ? -1 : 1;
-}
-
-inline Real exact_bessel_i(int order, Real x) {
-  if (!(fabsl(x) < 800)) return (order ? x : fabsl(x)) * INFINITY;
-  Real term = order ? x / 2 : 1, total = term;
-  for (int k = 1; fabsl(term) > 1e-22L * fabsl(total); k++) total += term *= x * x / (4 * k * (k + order));
-  return total;
-}
-
-inline Real exact_quotient_bits(Real x, Real y) {
-  Real low = fmodl(x, 128 * y), quotient = rintl((low - remainderl(low, y)) / y);
-  return std::isnan(quotient) ? 0 : int(quotient) % 128;
-}
-
-inline Real exact_frexp(Real x, Real y) {
-  int exponent;
-  Real fraction = frexpl(x, &exponent);
-  return y < 0 ? exponent : fraction;
-}
-
-template <class T> Real exact_fract(Real x) {
-  if (x == 0 || std::isinf(x)) return copysignl(0, x);
-  return std::min(T(x) - std::floor(T(x)), std::nextafter(T(1), T(0)));
-}
 
 // OpenCL's functions are in the same library, under names of their own.
 #define DECLARE_OPENCL(T, f)                                                               \
