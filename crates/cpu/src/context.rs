@@ -96,7 +96,11 @@ impl Context {
     }
 
     pub fn note_output(&self) {
-        self.may_have_output.store(true, Ordering::Release);
+        if self.settings.is_quiet {
+            self.state.lock().output.take();
+        } else {
+            self.may_have_output.store(true, Ordering::Release);
+        }
     }
 
     /// Writes through C's `stdout`, so that the text keeps its place among the program's own.

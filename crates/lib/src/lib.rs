@@ -2,6 +2,8 @@
 
 mod listing;
 mod opencl;
+#[cfg(debug_assertions)]
+mod stand_in;
 mod tools;
 
 use std::sync::{Arc, LazyLock};
@@ -28,16 +30,21 @@ fn devices() -> Result<Devices> {
 }
 
 fn open(settings: &Settings) -> Result<Devices> {
-    // Tools need the CPU, whatever a script has set since the command started.
-    if let Some(tool) = tools::requested() {
-        return warploom_cpu::devices_under(settings, Some(tool));
+    if let Some(devices) = tools::devices(settings) {
+        return devices;
     }
     match settings.device {
         DeviceChoice::Cpu => warploom_cpu::devices(settings),
-        DeviceChoice::Gpu => warploom_nvidia::devices(settings),
+        DeviceChoice::Gpu => gpus(settings),
         // A machine without a GPU has nothing more to list.
-        DeviceChoice::All => {
-            Ok([warploom_nvidia::devices(settings).unwrap_or_default(), warploom_cpu::devices(settings)?].concat())
-        }
+        DeviceChoice::All => Ok([gpus(settings).unwrap_or_default(), warploom_cpu::devices(settings)?].concat()),
     }
+}
+
+fn gpus(settings: &Settings) -> Result<Devices> {
+    #[cfg(debug_assertions)]
+    if let Some(stand_ins) = stand_in::requested(settings) {
+        return stand_ins;
+    }
+    warploom_nvidia::devices(settings)
 }

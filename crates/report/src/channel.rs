@@ -34,6 +34,7 @@ const TERMINAL_FILE: &str = "terminal";
 pub enum Request {
     Check(Selection),
     Profile(Options),
+    Diff(crate::diff::Options),
 }
 
 #[derive(Debug, PartialEq, Serialize, Deserialize)]

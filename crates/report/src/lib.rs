@@ -5,6 +5,7 @@
 
 pub mod channel;
 pub mod check;
+pub mod diff;
 mod finding;
 mod pattern;
 pub mod profile;

@@ -52,7 +52,7 @@ pub struct Launch {
     pub parameters: Vec<u8>,
     /// The values of `%envreg0` to `%envreg7`.
     pub environment: [u32; 8],
-    /// For a [checked](crate::Device::is_checked) device; no other looks at them.
+    /// For a GPU, or a [checked](crate::Device::is_checked) device.
     pub bindings: Vec<Binding>,
 }
 
@@ -71,7 +71,7 @@ pub enum BindingKind {
     /// A buffer, which may be part of another, or lie in the program's own memory.
     Buffer { is_read_only: bool },
     /// An image, whose texels may lie in the program's own memory.
-    Image { texels: Address },
+    Image { texels: Address, channel_bytes: u32, has_floats: bool },
     /// A part of the dynamic shared memory.
     Shared,
 }

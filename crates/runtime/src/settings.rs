@@ -24,6 +24,8 @@ pub struct Settings {
     pub explain: bool,
     /// A folder for each kernel's PTX and LLVM IR.
     pub dump: Option<PathBuf>,
+    /// The CPU tells nobody what its kernels print, or why they fail. No variable sets this.
+    pub is_quiet: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -51,6 +53,7 @@ impl Default for Settings {
             engine: None,
             explain: false,
             dump: None,
+            is_quiet: false,
         }
     }
 }
@@ -74,6 +77,7 @@ impl Settings {
             engine: read(lookup, "WARPLOOM_ENGINE", parse_engine)?,
             explain: read(lookup, "WARPLOOM_EXPLAIN", parse_switch)?.unwrap_or(default.explain),
             dump: lookup("WARPLOOM_DUMP").map(PathBuf::from),
+            is_quiet: false,
         })
     }
 }

@@ -8,6 +8,7 @@ mod compiled;
 mod control;
 mod interpreted;
 mod observed;
+mod residents;
 mod sample;
 mod trial;
 mod watchdog;
@@ -75,6 +76,7 @@ pub unsafe fn run(
         context.note_output();
     }
     outcome.inspect_err(|error| match error {
+        _ if context.settings.is_quiet => {}
         Error::Fault(fault) => report(fault),
         other => report(format_args!("kernel `{}` cannot run: {other}", kernel.name)),
     })

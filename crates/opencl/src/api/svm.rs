@@ -1,4 +1,4 @@
-//! Shared virtual memory. The host and the devices see the same bytes, so maps and migrations move nothing.
+//! Shared virtual memory. The host and the devices see the same bytes, which a GPU's driver moves by itself.
 
 use std::ffi::c_void;
 use std::sync::Arc;
@@ -18,9 +18,11 @@ type FreeCallback = unsafe extern "C" fn(cl_command_queue, cl_uint, *mut *mut c_
 
 pub fn allocate(context: Arc<Context>, flags: cl_svm_mem_flags, size: u64, alignment: cl_uint) -> Result<*mut c_void> {
     check_flags(flags & KERNEL_ACCESS)?;
+    let all_have = |needed| context.devices.iter().all(|device| device.svm_capabilities() & needed != 0);
     let supported = match flags & !KERNEL_ACCESS {
         0 => true,
-        rest => rest & !CL_MEM_SVM_ATOMICS == CL_MEM_SVM_FINE_GRAIN_BUFFER && context.shares_host_memory(),
+        CL_MEM_SVM_FINE_GRAIN_BUFFER => all_have(CL_DEVICE_SVM_FINE_GRAIN_BUFFER),
+        rest => rest == CL_MEM_SVM_FINE_GRAIN_BUFFER | CL_MEM_SVM_ATOMICS && all_have(CL_DEVICE_SVM_ATOMICS),
     };
     let alignment = u64::from(alignment.max(1));
     let fits = (1..=context.max_allocation()).contains(&size);

@@ -73,8 +73,14 @@ impl Device {
     }
 
     pub fn svm_capabilities(&self) -> cl_device_svm_capabilities {
-        let fine = CL_DEVICE_SVM_FINE_GRAIN_BUFFER | CL_DEVICE_SVM_FINE_GRAIN_SYSTEM | CL_DEVICE_SVM_ATOMICS;
-        CL_DEVICE_SVM_COARSE_GRAIN_BUFFER | if self.info().shares_host_memory { fine } else { 0 }
+        let DeviceInfo { shares_host_memory, capability, .. } = self.info();
+        let buffers = CL_DEVICE_SVM_COARSE_GRAIN_BUFFER | CL_DEVICE_SVM_FINE_GRAIN_BUFFER;
+        match capability.major {
+            _ if *shares_host_memory => buffers | CL_DEVICE_SVM_FINE_GRAIN_SYSTEM | CL_DEVICE_SVM_ATOMICS,
+            // From then on, the host may use managed memory while kernels run.
+            6.. => buffers,
+            _ => CL_DEVICE_SVM_COARSE_GRAIN_BUFFER,
+        }
     }
 }
 

@@ -158,8 +158,12 @@ impl Kernel {
                 Value::Local(size) => (*size as u64, BindingKind::Shared),
                 Value::Memory(memory) => {
                     let memory = memory.upgrade()?;
-                    let kind = match memory.image {
-                        Some(_) => BindingKind::Image { texels: memory.storage.address_in(space).ok()? },
+                    let kind = match &memory.image {
+                        Some(image) => BindingKind::Image {
+                            texels: memory.storage.address_in(space).ok()?,
+                            channel_bytes: image.shape.format.channel_bytes(),
+                            has_floats: image.shape.format.has_floats(),
+                        },
                         None => BindingKind::Buffer { is_read_only: memory.has(CL_MEM_READ_ONLY) },
                     };
                     (memory.storage.size, kind)

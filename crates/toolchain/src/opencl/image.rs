@@ -111,6 +111,14 @@ impl ImageFormat {
         self.channel.code
     }
 
+    pub fn channel_bytes(self) -> u32 {
+        self.channel.bytes
+    }
+
+    pub fn has_floats(self) -> bool {
+        self.channel.encoding == Encoding::Float
+    }
+
     pub fn texel_bytes(self) -> usize {
         self.order.written.len() * self.channel.bytes as usize
     }

@@ -42,7 +42,7 @@ impl Arguments {
             let address = match binding.kind {
                 BindingKind::Shared => arguments.place_shared(kernel, binding),
                 BindingKind::Buffer { is_read_only } => arguments.view(checker, binding, given, is_read_only),
-                BindingKind::Image { texels } => {
+                BindingKind::Image { texels, .. } => {
                     object_around(checker, texels, binding.bytes);
                     given
                 }
