@@ -126,8 +126,14 @@ impl<'a> Annotations<'a> {
     }
 
     pub fn linkage(&self, id: Id) -> Result<Option<(String, LinkageType)>> {
-        let read = |mut operands: Operands| Ok((operands.string()?, operands.one_of(LinkageType::from_u32)?));
-        self.each(id, Decoration::LinkageAttributes).next().map(read).transpose()
+        /// The Khronos translator's own mark for what has no linkage, which some of its versions write out.
+        const INTERNAL: u32 = 0x7fff_fffe;
+        let Some(mut operands) = self.each(id, Decoration::LinkageAttributes).next() else { return Ok(None) };
+        let name = operands.string()?;
+        if { operands }.word()? == INTERNAL {
+            return Ok(None);
+        }
+        Ok(Some((name, operands.one_of(LinkageType::from_u32)?)))
     }
 
     /// Every name by which another module can know something in this one.

@@ -132,7 +132,6 @@ static void sub_devices_share_a_context(void) {
 
 static void absent_features_give_errors(void) {
     REFUSED(clCreatePipe(context, 0, 4, 4, NULL, &status), CL_INVALID_OPERATION);
-    REFUSED(clCreateProgramWithIL(context, "\3\2#\7", 4, &status), CL_INVALID_OPERATION);
     REFUSED(clCreateProgramWithBuiltInKernels(context, 1, &device, "blur", &status), CL_INVALID_VALUE);
     EQUAL(clGetExtensionFunctionAddressForPlatform(platform, "clNoSuchCallKHR"), NULL);
 }

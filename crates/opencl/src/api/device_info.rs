@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use opencl_sys::*;
 use warploom_runtime::{DeviceKind, Limit};
-use warploom_toolchain::opencl::{FEATURES, LANGUAGE_VERSIONS, SUB_GROUP_SIZE};
+use warploom_toolchain::opencl::{FEATURES, LANGUAGE_VERSIONS, SUB_GROUP_SIZE, spirv};
 
 use super::info::{Answer, Info, Versioned, nothing, version};
 use super::platform;
@@ -19,6 +19,8 @@ use crate::objects::queue::Queue;
 const MAX_ARGUMENTS: u32 = 128;
 /// Kernels read `constant` memory as they read any other. Programs size buffers by this, so it stays modest.
 const MAX_CONSTANT_BYTES: u64 = 64 << 20;
+/// A pattern needs a name in upper case.
+const PACKED_DOT_PRODUCT_ACCELERATION: u32 = CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_4x8BIT_PACKED_KHR;
 
 pub fn get_info(device: Arc<Device>, name: cl_device_info) -> Result<Info> {
     let subjects = [identity, execution, memory, arithmetic, images, language, partitioning, absent_features];
@@ -109,6 +111,13 @@ fn arithmetic(_: &Device, name: cl_device_info) -> Option<Info> {
         CL_DEVICE_HALF_FP_CONFIG => ieee.info(),
         CL_DEVICE_SINGLE_FP_CONFIG => (ieee | directed | CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT).info(),
         CL_DEVICE_DOUBLE_FP_CONFIG => (ieee | directed).info(),
+        CL_DEVICE_INTEGER_DOT_PRODUCT_CAPABILITIES_KHR => {
+            (CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT | CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT_PACKED).info()
+        }
+        // No form is faster than the same sum in the source.
+        CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_8BIT_KHR | PACKED_DOT_PRODUCT_ACCELERATION => {
+            [CL_FALSE; 6].info()
+        }
         // Vectors are filled with work-items, so scalar code is best.
         CL_DEVICE_PREFERRED_VECTOR_WIDTH_CHAR..=CL_DEVICE_PREFERRED_VECTOR_WIDTH_DOUBLE
         | CL_DEVICE_PREFERRED_VECTOR_WIDTH_HALF
@@ -156,6 +165,15 @@ fn language(_: &Device, name: cl_device_info) -> Option<Info> {
         CL_DEVICE_OPENCL_C_FEATURES => {
             Vec::from_iter(FEATURES.iter().map(|name| Versioned(name, version(3, 0)))).info()
         }
+        CL_DEVICE_IL_VERSION => {
+            Vec::from_iter(spirv::VERSIONS.iter().map(|(major, minor)| format!("SPIR-V_{major}.{minor}")))
+                .join(" ")
+                .info()
+        }
+        CL_DEVICE_ILS_WITH_VERSION => {
+            Vec::from_iter(spirv::VERSIONS.iter().map(|&(major, minor)| Versioned("SPIR-V", version(major, minor))))
+                .info()
+        }
         CL_DEVICE_ATOMIC_MEMORY_CAPABILITIES => atomics.info(),
         CL_DEVICE_ATOMIC_FENCE_CAPABILITIES => (atomics | CL_DEVICE_ATOMIC_SCOPE_WORK_ITEM).info(),
         _ => return None,
@@ -182,8 +200,8 @@ fn absent_features(_: &Device, name: cl_device_info) -> Option<Info> {
         CL_DEVICE_QUEUE_ON_DEVICE_PROPERTIES | CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES => 0u64.info(),
         CL_DEVICE_QUEUE_ON_DEVICE_PREFERRED_SIZE..=CL_DEVICE_MAX_ON_DEVICE_EVENTS
         | CL_DEVICE_MAX_PIPE_ARGS..=CL_DEVICE_PIPE_MAX_PACKET_SIZE => 0u32.info(),
-        CL_DEVICE_BUILT_IN_KERNELS | CL_DEVICE_IL_VERSION => "".info(),
-        CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION | CL_DEVICE_ILS_WITH_VERSION => nothing(),
+        CL_DEVICE_BUILT_IN_KERNELS => "".info(),
+        CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION => nothing(),
         _ => return None,
     })
 }

@@ -7,7 +7,7 @@ use std::{mem, ptr};
 
 use opencl_sys::cl_function_types::clGetKernelSuggestedLocalWorkSize_t;
 use opencl_sys::cl_icd::cl_icd_dispatch;
-use opencl_sys::clSetKernelArgDevicePointerEXT_t;
+use opencl_sys::{clGetImageRequirementsInfoEXT_t, clSetKernelArgDevicePointerEXT_t};
 
 use super::arguments::In;
 use super::entry::{creates, enqueues, maps, query, status, value};
@@ -137,6 +137,8 @@ table! {
     clEnqueueSVMMigrateMem: enqueues(svm::migrate),
     // Programs.
     clCreateProgramWithSource: creates(program::create_with_source),
+    clCreateProgramWithIL: creates(program::create_with_il),
+    clSetProgramSpecializationConstant: status(program::set_specialization_constant),
     clCreateProgramWithBinary: creates(program::create_with_binary),
     clCreateProgramWithBuiltInKernels: creates(program::create_with_built_in_kernels),
     clRetainProgram: status(retain::<Program>),
@@ -167,8 +169,6 @@ table! {
     clCreatePipe: creates(unsupported::create_pipe),
     clGetPipeInfo: query(unsupported::get_pipe_info),
     clSetDefaultDeviceCommandQueue: status(unsupported::set_default_device_queue),
-    clCreateProgramWithIL: creates(unsupported::create_program_with_il),
-    clSetProgramSpecializationConstant: status(unsupported::set_specialization_constant),
     clSetProgramReleaseCallback: status(unsupported::set_program_release_callback),
     clCreateFromGLBuffer: creates(unsupported::from_gl_object),
     clCreateFromGLRenderbuffer: creates(unsupported::from_gl_object),
@@ -188,6 +188,7 @@ table! {
 }
 
 const SUGGEST_LOCAL_SIZE: clGetKernelSuggestedLocalWorkSize_t = status(launch::suggest_local_size);
+const GET_IMAGE_REQUIREMENTS: clGetImageRequirementsInfoEXT_t = query(image_requirements::get_info);
 const SET_ADDRESS_ARGUMENT: clSetKernelArgDevicePointerEXT_t = status(kernel::set_address_argument);
 
 /// The address of an extension's function, or null.
@@ -197,6 +198,8 @@ pub fn function_named(name: &[u8]) -> *mut c_void {
         // Loaders ask for this one to check the platform before they trust its table.
         b"clGetPlatformInfo" => TABLE.clGetPlatformInfo.map(|entry| entry as _),
         b"clCreateCommandQueueWithPropertiesKHR" => TABLE.clCreateCommandQueueWithProperties.map(|entry| entry as _),
+        b"clGetImageRequirementsInfoEXT" => GET_IMAGE_REQUIREMENTS.map(|entry| entry as _),
+        b"clCreateProgramWithILKHR" => TABLE.clCreateProgramWithIL.map(|entry| entry as _),
         b"clGetKernelSubGroupInfoKHR" => TABLE.clGetKernelSubGroupInfoKHR.map(|entry| entry as _),
         b"clGetKernelSuggestedLocalWorkSizeKHR" => SUGGEST_LOCAL_SIZE.map(|entry| entry as _),
         b"clSetKernelArgDevicePointerEXT" => SET_ADDRESS_ARGUMENT.map(|entry| entry as _),

@@ -19,11 +19,18 @@ pub const NUMERIC_VERSION: cl_version = version(3, 0);
 /// The extensions that leave the kernel language as it is.
 const API_EXTENSIONS: &[&str] = &[
     "cl_ext_buffer_device_address",
+    "cl_ext_image_from_buffer",
+    "cl_ext_image_requirements_info",
+    "cl_ext_immutable_memory_objects",
     "cl_khr_create_command_queue",
     "cl_khr_device_uuid",
     "cl_khr_extended_versioning",
     "cl_khr_icd",
+    "cl_khr_il_program",
     "cl_khr_image2d_from_buffer",
+    "cl_khr_spirv_extended_debug_info",
+    "cl_khr_spirv_linkonce_odr",
+    "cl_khr_spirv_no_integer_wrap_decoration",
     "cl_khr_suggested_local_work_size",
 ];
 

@@ -1,13 +1,15 @@
 //! Making and querying programs.
 
-use std::ffi::{c_char, c_uchar};
+use std::ffi::{c_char, c_uchar, c_void};
 use std::sync::Arc;
 
 use opencl_sys::*;
-use warploom_toolchain::opencl::Binary;
+use parking_lot::Mutex;
+use warploom_runtime::calls::{self, Cause};
+use warploom_toolchain::opencl::{Binary, spirv};
 
 use super::arguments::{In, Out, objects};
-use super::info::{Answer, Info, nothing};
+use super::info::{Answer, Info};
 use crate::error::{Result, require};
 use crate::objects::context::Context;
 use crate::objects::device::{self, Device};
@@ -39,6 +41,28 @@ pub fn create_with_source(
     }
     let devices = context.devices.clone();
     Ok(Program::unbuilt(context, devices, Origin::Source(source)))
+}
+
+/// Only the header is checked here, so that other damage reaches the build log.
+pub fn create_with_il(context: Arc<Context>, il: In<c_void>, length: usize) -> Result<Arc<Program>> {
+    let module = spirv::Module::new(il.cast().slice(length).ok_or(CL_INVALID_VALUE)?).map_err(|error| {
+        let message = format!("the SPIR-V module is refused: {error}");
+        context.notify(&message);
+        calls::explain(|| Cause::new(message));
+        CL_INVALID_VALUE
+    })?;
+    let devices = context.devices.clone();
+    Ok(Program::unbuilt(context, devices, Origin::Spirv(module, Mutex::default())))
+}
+
+pub fn set_specialization_constant(program: Arc<Program>, id: cl_uint, size: usize, value: In<c_void>) -> Result {
+    let Origin::Spirv(module, constants) = &program.origin else { return Err(CL_INVALID_PROGRAM) };
+    let sizes = module.constant_sizes().unwrap_or_default();
+    require(*sizes.get(&id).ok_or(CL_INVALID_SPEC_ID)? == size, CL_INVALID_VALUE)?;
+    let mut bits = [0; size_of::<u64>()];
+    bits[..size].copy_from_slice(value.cast().slice(size).ok_or(CL_INVALID_VALUE)?);
+    constants.lock().insert(id, u64::from_le_bytes(bits));
+    Ok(())
 }
 
 pub fn create_with_binary(
@@ -81,7 +105,7 @@ pub fn get_info(program: Arc<Program>, name: cl_program_info) -> Result<Info> {
         CL_PROGRAM_NUM_DEVICES => (program.devices.len() as cl_uint).info(),
         CL_PROGRAM_DEVICES => program.devices.info(),
         CL_PROGRAM_SOURCE => [program.source().unwrap_or_default(), &[0]].concat().info(),
-        CL_PROGRAM_IL => nothing(),
+        CL_PROGRAM_IL => program.spirv().map_or(&[][..], spirv::Module::bytes).to_vec().info(),
         CL_PROGRAM_BINARY_SIZES => Vec::from_iter(binaries().iter().map(Vec::len)).info(),
         CL_PROGRAM_BINARIES => Info::Scattered(binaries()),
         CL_PROGRAM_NUM_KERNELS => program.kernel_names()?.len().info(),

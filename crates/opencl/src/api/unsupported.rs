@@ -1,5 +1,5 @@
-//! The optional parts of OpenCL 3.0 that no device has: pipes, queues on the device, intermediate languages,
-//! programs' destructors, and sharing with graphics APIs. Each call gives the error that the specification asks for.
+//! The optional parts of OpenCL 3.0 that no device has: pipes, queues on the device, programs' destructors,
+//! and sharing with graphics APIs. Each call gives the error that the specification asks for.
 
 use std::ffi::c_void;
 use std::sync::Arc;
@@ -30,14 +30,6 @@ pub fn get_pipe_info(_: cl_mem, _: cl_pipe_info) -> Result<Info> {
 }
 
 pub fn set_default_device_queue(_: Arc<Context>, _: cl_device_id, _: cl_command_queue) -> Result {
-    Err(CL_INVALID_OPERATION)
-}
-
-pub fn create_program_with_il(_: Arc<Context>, _: *const c_void, _: usize) -> Result<Arc<Program>> {
-    Err(CL_INVALID_OPERATION)
-}
-
-pub fn set_specialization_constant(_: Arc<Program>, _: cl_uint, _: usize, _: *const c_void) -> Result {
     Err(CL_INVALID_OPERATION)
 }
 
