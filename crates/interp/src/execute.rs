@@ -218,6 +218,7 @@ impl Executor<'_, '_> {
             Op::IsIn(space) => self.map(instr, |address, _| (spaces.classify(address) == space).into()),
             Op::ActiveMask => self.fill(instr, self.lanes.into()),
             Op::Clock => self.fill(instr, services::clock()),
+            Op::Yield => {}
             Op::Service(service) => self.service(service, instr)?,
             Op::Call(_) | Op::CallIndirect => return Ok(self.stay(Stop::Call)),
             Op::Warp(_) | Op::WarpReduce(_) => return Ok(self.stay(Stop::Exchange)),

@@ -10,7 +10,7 @@ use crate::progress::{Activity, Patience, Progress};
 use crate::{Fault, FaultKind, Launch, Observer, Place, Program, Supervisor};
 
 /// The most warps that are started and not finished. The largest GPUs hold about as many.
-const MAX_RESIDENT_WARPS: u32 = 8192;
+pub const MAX_RESIDENT_WARPS: u32 = 8192;
 /// A turn in which no block ends counts as this many rounds of a loop, so one turn of waiting uses up all patience.
 const ROUNDS_PER_TURN: u32 = 64;
 

@@ -24,7 +24,7 @@ pub mod services;
 mod warp;
 
 pub use fault::{Fault, FaultKind, Place};
-pub use interpreter::Interpreter;
+pub use interpreter::{Interpreter, MAX_RESIDENT_WARPS};
 pub use launch::{Launch, Supervisor, coordinates};
 pub use observer::{AccessKind, Observer, Site, Step, Undefined, WarpAccess};
 pub use program::{Layout, Program};

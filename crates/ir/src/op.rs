@@ -333,6 +333,8 @@ pub enum Op {
     NamedBarrier {
         waits: bool,
     },
+    /// Lets other threads run, and does nothing else. The vectoriser puts it where a thread waits.
+    Yield,
     Warp(WarpOp),
     /// Takes the member mask and an `I32`, and folds the members' values.
     WarpReduce(BinaryOp),

@@ -172,7 +172,7 @@ impl Checker<'_> {
                 }
                 _ => false,
             },
-            Op::Fence(_) | Op::Barrier => is(&[], &[]),
+            Op::Fence(_) | Op::Barrier | Op::Yield => is(&[], &[]),
             Op::BarrierCount => is(&[I1], &[I32]),
             Op::NamedBarrier { waits } => is(&[I32, I32], &[]) || waits && is(&[I32, I32, I1], &[I32]),
             Op::Warp(WarpOp::Sync) => is(&[I32], &[]),

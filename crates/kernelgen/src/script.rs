@@ -138,6 +138,8 @@ pub enum Kind {
     },
     /// A load from a tally between barriers.
     Collect(Access, Variable),
+    /// A loop that polls an input, and gives up after so many rounds that some threads yield: the patience.
+    Poll(Access),
     Barrier,
     /// The predicate.
     Count(Variable),
@@ -164,6 +166,7 @@ impl Kind {
             | Kind::Publish(access)
             | Kind::Update(access, ..)
             | Kind::Tally { access, .. }
+            | Kind::Poll(access)
             | Kind::Collect(access, _) => Some(access),
             _ => None,
         }

@@ -6,7 +6,12 @@ use warploom_ir::{ENVIRONMENT_WORDS, Rounding, Service, SoftOp, Type};
 pub const ENTRY_SYMBOL: &str = "warploom_kernel";
 
 /// Runs `count` blocks in turn, from the one with the linear index `first` (x runs fastest).
+///
+/// Code that [yields](crate::KernelInfo::yields) takes one block at a time, and may return before that has ended.
 pub type Entry = unsafe extern "C" fn(context: *const Context, first: u64, count: u64) -> Status;
+
+/// As a count: go on with a block that has yielded, in the same shared and scratch memory.
+pub const RESUME: u64 = 0;
 
 /// Compiled code may read and write this many bytes before and after shared memory and scratch.
 pub const SLACK_BYTES: usize = 4096;
@@ -30,6 +35,10 @@ pub enum Status {
     Stopped = 2,
     /// The frames of recursive calls outgrew their part of scratch memory.
     StackOverflow = 3,
+    /// Threads of the block wait, though some waits have ended during this call.
+    Yielded = 4,
+    /// Threads of the block wait, and no wait has ended.
+    Stuck = 5,
 }
 
 /// One worker's view of a launch. It does not change during a call of the entry.

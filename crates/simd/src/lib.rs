@@ -42,6 +42,8 @@ pub struct Compiled {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct KernelInfo {
     pub scratch_bytes: u64,
+    /// Whether threads may wait for others, which may be of other blocks.
+    pub yields: bool,
     /// The most threads that run together in vectors.
     pub gang_width: u32,
     /// What runs slowly and why, as `file:line: text`.
@@ -52,7 +54,7 @@ pub struct KernelInfo {
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{reason}")]
 pub struct Unsupported {
-    /// A phrase such as "it waits for another thread in a loop".
+    /// A phrase such as "it votes at a named barrier".
     pub reason: String,
     pub location: Location,
 }
@@ -80,9 +82,10 @@ pub fn compile(module: &Module, kernel: &Kernel, options: &Options) -> Result<Co
     {
         (plans, program) = turned;
     }
-    let llvm_ir = emit::emit(&program, &plans, options.target);
+    let (llvm_ir, scratch_bytes) = emit::emit(&program, &plans, options.target);
     let info = KernelInfo {
-        scratch_bytes: program.scratch_bytes,
+        scratch_bytes,
+        yields: program.yield_states.is_some(),
         gang_width: plans.iter().map(|plan| plan.tiers[0].width).max().unwrap_or(1),
         remarks: remarks::remarks(module, &program, &plans, options.target),
     };

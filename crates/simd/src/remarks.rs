@@ -45,7 +45,7 @@ fn describe(func: &Function, analysis: &Analysis, inst: &InstData, target: Targe
         };
     }
     let what = match inst.op {
-        Op::Atomic(..) => "an atomic",
+        Op::Atomic(..) if inst.location != Location::default() => "an atomic",
         Op::Call(_) => "a recursive function",
         Op::Service(service) => &format!("`{}`", service.name()),
         Op::Soft(..) if !analysis.is_uniform(inst.results[0]) => "arithmetic with a rounding mode",

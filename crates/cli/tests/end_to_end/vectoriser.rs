@@ -73,12 +73,27 @@ fn a_gather_and_a_scalar_loop_have_their_line_and_cause() {
 }
 
 #[test]
-fn recursion_and_a_search_are_compiled_and_a_wait_is_not() {
+fn recursion_and_waits_are_compiled_and_a_wait_in_recursion_is_not() {
     let recursive = "struct F { static __device__ int of(int n) { return n < 2 ? n : of(n - 1) * 3 ^ of(n - 2); } };
                      c[threadIdx.x] = F::of(threadIdx.x % 9);";
     assert_contains(&explain(recursive, "32"), "compiled");
     let search = "for (int i = threadIdx.x; i < n && !*(volatile int*)c; i += 32) if (a[i] > 1) c[0] = 1;";
     assert_contains(&explain(search, "32"), "compiled");
     let wait = "if (threadIdx.x == 1) atomicExch((int*)a, 1);\nwhile (*(volatile int*)a == 0) {}";
-    assert_contains(&explain(wait, "32"), "interpreted, because it waits for another thread in a loop");
+    assert_contains(&explain(wait, "32"), "compiled");
+    let both = "struct F { static __device__ int of(volatile int* p, int n) {
+                  while (*p) {}
+                  return n < 2 ? n : of(p, n - 1) * 3 ^ of(p, n - 2);
+                } };
+                c[threadIdx.x] = F::of((int*)a, threadIdx.x % 9);";
+    assert_contains(&explain(both, "32"), "interpreted, because a thread waits for another in a recursive function");
+}
+
+#[test]
+fn a_loop_keeps_its_vectors_across_a_named_barrier() {
+    let kernel = r#"for (int k = 0; k < n; k++) {
+                      c[k * n + threadIdx.x] = a[k * n + threadIdx.x];
+                      asm volatile("bar.sync %0, 64;" :: "r"(1 + threadIdx.x / 64) : "memory");
+                    }"#;
+    assert_only_vectors(&explain(kernel, "128"));
 }

@@ -62,13 +62,10 @@ __global__ void whole_grid(int *entries) {
   }
 }
 
-// With an argument, it also runs the kernels that only the interpreter can.
-int main(int count, char **) {
+int main() {
   short *numbers = managed<short>(101);
   numbers[100] = 100;
   partitions<<<2, dim3(16, 8)>>>(numbers);
-  if (count == 1) return finish();
-
   large_tiles<<<2, 256>>>();
   int supported = 0, *entries[] = {managed<int>(6 * 40), managed<int>(6 * 40)};
   cudaDeviceGetAttribute(&supported, cudaDevAttrCooperativeLaunch, 0);

@@ -26,6 +26,10 @@ pub fn stack_overflow() -> Failure {
     fault(FaultKind::StackOverflow, "stack overflow")
 }
 
+pub fn no_room_to_wait() -> Failure {
+    fault(FaultKind::Deadlock, "its blocks wait for one another, and there is no memory to start more of them")
+}
+
 fn outside(space: Space) -> Failure {
     fault(FaultKind::IllegalAddress, format!("illegal access outside of {} memory", space.name()))
 }

@@ -23,6 +23,8 @@ pub struct Workspace {
     pub interpreter: Interpreter,
     pub shared: BlockMemory,
     pub scratch: BlockMemory,
+    /// For further blocks, while some wait for others.
+    pub seats: Option<BlockMemory>,
 }
 
 impl Workspace {
@@ -40,6 +42,7 @@ impl Workspace {
             interpreter: Interpreter::default(),
             shared: BlockMemory::new(SHARED_WINDOW_BYTES)?,
             scratch: BlockMemory::new(LEAST_SCRATCH_BYTES)?,
+            seats: None,
         }))
     }
 }
@@ -50,6 +53,15 @@ pub struct BlockMemory(Guarded);
 impl BlockMemory {
     fn new(bytes: u64) -> io::Result<Self> {
         Guarded::new(SLACK + bytes + SLACK, GUARD_BYTES).map(Self)
+    }
+
+    /// Gives the start of at least so many bytes, which are those already kept if they are enough.
+    pub fn provide(kept: &mut Option<Self>, bytes: u64) -> io::Result<*mut u8> {
+        let memory = match kept {
+            Some(memory) => memory,
+            None => kept.insert(Self::new(bytes)?),
+        };
+        memory.grow_to(bytes).map(|()| memory.start())
     }
 
     pub fn grow_to(&mut self, bytes: u64) -> io::Result<()> {

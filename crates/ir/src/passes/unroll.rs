@@ -23,8 +23,8 @@ pub fn unroll_short_loops(func: &mut Function) -> bool {
         let (back, entering): (Vec<EdgeId>, Vec<EdgeId>) =
             cfg.incoming(data.header).iter().partition(|(source, _)| loops.contains(id, *source));
         let insts = || data.blocks.iter().flat_map(|&block| &func.blocks[block].insts);
-        // Each copy of a barrier would start a region of its own.
-        if insts().any(|&inst| func.insts[inst].op == Op::Barrier) {
+        // Each copy of a barrier or a yield would start a region of its own.
+        if insts().any(|&inst| matches!(func.insts[inst].op, Op::Barrier | Op::Yield)) {
             continue;
         }
         let always_tested = data.blocks.iter().filter(|&&block| dominators.dominates(block, back[0].0));

@@ -40,6 +40,7 @@ impl fmt::Display for Op {
             Op::Barrier => f.write_str("barrier"),
             Op::BarrierCount => f.write_str("barrier.count"),
             Op::NamedBarrier { waits } => write!(f, "named_barrier.{}", if waits { "wait" } else { "arrive" }),
+            Op::Yield => f.write_str("yield"),
             Op::Warp(op) => write!(f, "warp.{}", op.name()),
             Op::WarpReduce(op) => write!(f, "warp.reduce.{}", op.name()),
             Op::ActiveMask => f.write_str("active_mask"),
@@ -54,7 +55,7 @@ impl fmt::Display for Op {
 /// Every operation that names no function, variable or slot.
 fn plain_ops() -> Vec<Op> {
     use Op::*;
-    let mut ops = vec![Fma, Select, Barrier, BarrierCount, ActiveMask, Clock, CallIndirect];
+    let mut ops = vec![Fma, Select, Barrier, BarrierCount, Yield, ActiveMask, Clock, CallIndirect];
     ops.extend([false, true].map(|waits| NamedBarrier { waits }));
     ops.extend(UnaryOp::ALL.iter().copied().map(Unary));
     ops.extend(BinaryOp::ALL.iter().flat_map(|&op| [Binary(op), WarpReduce(op)]));

@@ -14,7 +14,7 @@ use stmts::{Context, Feature, Stmts};
 use values::pick;
 
 /// Each feature, its weight, and the percentage of scripts that have it.
-const FEATURES: [(Feature, usize, u8); 14] = [
+const FEATURES: [(Feature, usize, u8); 15] = [
     (Feature::Assign, 6, 100),
     (Feature::Load, 4, 85),
     (Feature::Store, 4, 100),
@@ -25,6 +25,7 @@ const FEATURES: [(Feature, usize, u8); 14] = [
     (Feature::Barrier, 5, 40),
     (Feature::Warp, 4, 25),
     (Feature::Atomic, 2, 25),
+    (Feature::Poll, 2, 20),
     (Feature::Call, 2, 20),
     (Feature::Volatile, 1, 8),
     (Feature::Irreducible, 1, 10),

@@ -22,6 +22,7 @@ pub enum Feature {
     Barrier,
     Warp,
     Atomic,
+    Poll,
     Call,
     Volatile,
     Irreducible,
@@ -108,6 +109,7 @@ impl Stmts<'_> {
             Feature::Barrier if !context.is_divergent => self.barrier(),
             Feature::Warp if !context.is_divergent => Some(self.warp()),
             Feature::Atomic => self.atomic(),
+            Feature::Poll => self.poll(),
             Feature::Call if context.loops.len() < 2 => self.call(context),
             _ => None,
         }
@@ -237,6 +239,13 @@ impl Stmts<'_> {
             false => Kind::Update(access, op, self.target(ty)),
         };
         Some(Stmt::new(kind, exprs))
+    }
+
+    fn poll(&mut self) -> Option<Stmt> {
+        let access = self.access(|array| array.role == Role::Input && array.space == Space::Global)?;
+        let mut exprs = self.place_for(access, false);
+        exprs.push(self.value(Type::I32));
+        Some(Stmt::new(Kind::Poll(access), exprs))
     }
 
     fn barrier(&mut self) -> Option<Stmt> {

@@ -31,6 +31,7 @@ impl Lowering<'_> {
             Kind::Update(access, op, variable) => self.update(access, op, &values, variable),
             Kind::Tally { access, by_retrying } => self.tally(access, &values, by_retrying),
             Kind::Collect(access, variable) => self.between_barriers(|this| this.load(access, &values, variable)),
+            Kind::Poll(access) => self.poll(access, &values),
             Kind::Barrier => self.barrier(),
             Kind::Count(variable) => {
                 let count = self.b.value(Op::BarrierCount, &values, Type::I32);

@@ -74,6 +74,27 @@ impl Lowering<'_> {
         });
     }
 
+    pub fn poll(&mut self, access: Access, values: &[Value]) {
+        const ROUNDS_PER_PATIENCE: u64 = 50;
+        let Pointer { space, address, guard } = self.pointer(access, values, false);
+        self.guarded(guard, |this| {
+            let (left, [again, after]) = (this.ssa.declare(Type::I32), this.blocks());
+            let patience = this.b.binary_with(And, values[2], 3);
+            let rounds = this.b.binary_with(Mul, patience, ROUNDS_PER_PATIENCE);
+            this.set(left, rounds);
+            this.go_on_in(again);
+            let read = Op::Load(ir::Access { space, volatile: true, atomic: false });
+            let [first, second] = [(); 2].map(|()| this.b.value(read, &[address], access.ty));
+            let before = this.get(left);
+            let fewer = this.b.binary_with(Sub, before, 1);
+            this.set(left, fewer);
+            let tests = [this.b.compare(Condition::Eq, first, second), this.b.compare_with(Condition::Ne, before, 0)];
+            let goes_on = this.b.binary(And, tests[0], tests[1]);
+            this.b.branch(goes_on, again, after);
+            this.b.block = after;
+        });
+    }
+
     pub fn store(&mut self, access: Access, values: &[Value]) {
         let Pointer { space, address, guard } = self.pointer(access, values, true);
         let (op, args) = (

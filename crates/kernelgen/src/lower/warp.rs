@@ -12,7 +12,11 @@ impl Lowering<'_> {
         let mut takes_part = None;
         let mask = match members {
             Members::All => all,
-            Members::Active => self.b.value(Op::ActiveMask, &[], Type::I32),
+            Members::Active => {
+                // After a wait, the lanes need not be together by themselves.
+                self.b.inst(Op::Warp(WarpOp::Sync), &[all], &[]);
+                self.b.value(Op::ActiveMask, &[], Type::I32)
+            }
             Members::Matching => self.b.value(Op::Warp(WarpOp::Match), &[all, values[0]], Type::I32),
             Members::Odd => {
                 let is_odd = *takes_part.insert(self.is_odd(values[0]));

@@ -4,7 +4,7 @@ use std::error::Error;
 use std::io;
 
 use libloading::Library;
-use warploom_simd::abi::{self, Context, Entry, ServiceCall};
+use warploom_simd::abi::{self, Context, Entry, ServiceCall, Status};
 use warploom_simd::{Compiled, Target};
 use warploom_toolchain::Toolchain;
 
@@ -17,10 +17,11 @@ const TIMEOUT_SECONDS: u32 = 10;
 pub struct Loaded {
     entry: Entry,
     scratch_bytes: usize,
+    yields: bool,
     _library: Library,
 }
 
-pub fn run(case: &Case, &Loaded { entry, scratch_bytes, .. }: &Loaded, memory: &Memory) -> Result<(), Failure> {
+pub fn run(case: &Case, &Loaded { entry, scratch_bytes, yields, .. }: &Loaded, memory: &Memory) -> Result<(), Failure> {
     let shared_bytes = case.module.shared_layout(&case.module.kernels[0]).dynamic_offset + case.dynamic_shared_bytes;
     let shared = with_slack(shared_bytes as usize, case.block[0].is_multiple_of(2))?;
     let scratch = with_slack(scratch_bytes, true)?;
@@ -42,10 +43,18 @@ pub fn run(case: &Case, &Loaded { entry, scratch_bytes, .. }: &Loaded, memory: &
         user: std::ptr::null_mut(),
     };
     let blocks = u64::from(case.grid.iter().product::<u32>());
-    // Two calls, so that one of them starts in the middle of the grid.
-    let calls = [(0, blocks / 2), (blocks / 2, blocks - blocks / 2)].into_iter().filter(|&(_, count)| count > 0);
-    // SAFETY: the context is as the ABI asks, and whatever the code breaks is the child's own.
-    let status = in_child(|| calls.map(|(first, count)| unsafe { entry(&context, first, count) } as i32).sum())?;
+    // At least two calls, so that one of them starts in the middle of the grid.
+    let most = if yields { 1 } else { blocks.div_ceil(2) };
+    let call = |first: u64| {
+        let mut counts = std::iter::once(most.min(blocks - first)).chain(std::iter::repeat(abi::RESUME));
+        // SAFETY: the context is as the ABI asks, and whatever the code breaks is the child's own.
+        let ended = |count| match unsafe { entry(&context, first, count) } {
+            Status::Yielded | Status::Stuck => None,
+            status => Some(status as i32),
+        };
+        counts.find_map(ended)
+    };
+    let status = in_child(|| (0..blocks).step_by(most as usize).filter_map(call).sum())?;
     match (libc::WIFEXITED(status), libc::WEXITSTATUS(status), libc::WTERMSIG(status)) {
         (true, 0, _) => Ok(()),
         (true, ..) => Err(Failure::Trapped),
@@ -74,7 +83,8 @@ pub fn load(compiled: &Compiled, target: Target) -> Result<Loaded, Box<dyn Error
     let library = unsafe { Library::new(&library) }?;
     // SAFETY: the vectoriser gives its entry this name and type.
     let entry = *unsafe { library.get::<Entry>(abi::ENTRY_SYMBOL) }?;
-    Ok(Loaded { entry, scratch_bytes: compiled.info.scratch_bytes as usize, _library: library })
+    let (scratch_bytes, yields) = (compiled.info.scratch_bytes as usize, compiled.info.yields);
+    Ok(Loaded { entry, scratch_bytes, yields, _library: library })
 }
 
 /// Memory full of junk, with no more around it than the ABI grants.

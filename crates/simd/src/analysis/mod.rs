@@ -1,6 +1,7 @@
 //! What is the same across the lanes of a gang, and where lanes part.
 
 mod divergence;
+mod reach;
 mod shape;
 mod speculation;
 mod structure;
@@ -10,6 +11,7 @@ use cranelift_entity::EntitySet;
 use warploom_ir::*;
 
 pub use divergence::Divergence;
+pub use reach::insts_after;
 pub use shape::{Affine, Shape, Trust};
 pub use speculation::Bet;
 pub use structure::{Bulk, Placement, Structure};
@@ -32,6 +34,8 @@ pub struct Analysis {
     pub divergence: Divergence,
     /// The instructions whose shape holds only if a guard passes, each after those that it uses.
     pub bets: Vec<(Inst, Bet)>,
+    /// What follows a yield, where each thread may find memory as another has just left it.
+    after_waits: EntitySet<Inst>,
 }
 
 impl Analysis {
@@ -46,8 +50,11 @@ impl Analysis {
     }
 
     fn new(func: &Function, structure: &Structure, transfer: &Transfer, candidates: Option<Candidates>) -> Analysis {
+        let is = |op| move |inst| func.insts[inst].op == op;
+        let after_waits =
+            if transfer.is_for_block() { insts_after(func, is(Op::Yield), is(Op::Barrier)) } else { EntitySet::new() };
         let mut analysis =
-            Analysis { shapes: SecondaryMap::new(), divergence: Divergence::default(), bets: Vec::new() };
+            Analysis { shapes: SecondaryMap::new(), divergence: Divergence::default(), bets: Vec::new(), after_waits };
         for value in func.values.keys() {
             analysis.shapes[value] = func.as_constant(value).map(|bits| transfer.constant(func.ty(value), bits));
         }
@@ -116,7 +123,9 @@ impl Analysis {
         let Some(&first) = data.results.first() else { return };
         let args: Vec<&Shape> = data.args.iter().map(|&arg| self.shape(arg)).collect();
         let mut shape = transfer.apply(data.op, &func.types(&data.args), func.ty(first), &args);
-        if transfer.is_for_block() && reads_a_flag(func, data) {
+        let may_have_changed = self.after_waits.contains(inst)
+            && matches!(data.op, Op::Load(access) if !matches!(access.space, Space::Param | Space::Const));
+        if may_have_changed || transfer.is_for_block() && reads_a_flag(func, data) {
             shape = Shape::Varying;
         }
         // A test that is the same along each row of the gang gains from being the same for all.

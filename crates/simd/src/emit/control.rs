@@ -14,7 +14,7 @@ use super::values::Held;
 use super::{Emitter, Exit, Mask, calls};
 use crate::abi::Status;
 use crate::analysis::{Bulk, Placement};
-use crate::llvm::{Label, Ty, Var};
+use crate::llvm::{Label, Ty, Val, Var};
 
 /// Beyond this many nested copies for a full mask, the code grows more than it gains.
 const MOST_NESTED_COPIES: u32 = 3;
@@ -66,7 +66,7 @@ impl Emitter<'_> {
     }
 
     fn leave(&mut self, values: &[Value], mask: Mask) {
-        let scalars: Held = values.iter().map(|&value| self.scalar(value)).collect();
+        let scalars: Held = values.iter().map(|&value| self.common_value(value, mask)).collect();
         match (self.exit, values.first().and_then(|&next| self.func.as_constant(next))) {
             (Exit::Driver(handover), Some(next)) => handover.record(self.code, next as usize, &scalars[1..]),
             (Exit::Driver(_), None) => {}
@@ -77,6 +77,17 @@ impl Emitter<'_> {
             Mask::Full => self.code.jump(self.done),
             Mask::Lanes(_) => self.departures.push(None),
         }
+    }
+
+    /// A value on which the active lanes agree. Where others have yielded on the way, the region's analysis cannot tell.
+    fn common_value(&mut self, value: Value, mask: Mask) -> Val {
+        if mask == Mask::Full || self.analysis.is_uniform(value) {
+            return self.scalar(value);
+        }
+        let (vector, active) = (self.vector(value), self.active_bits());
+        let vector = if self.func.ty(value) == Type::I1 { self.unpack(vector) } else { vector };
+        let lane = self.code.count_zeros("cttz", active);
+        self.code.pure(vector.ty.scalar(), format!("extractelement {vector}, {lane}"))
     }
 
     /// Emits `inner`, then each of the blocks at which its lanes meet.

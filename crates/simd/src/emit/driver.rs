@@ -5,10 +5,10 @@ use warploom_ir::*;
 use super::frame::{Frame, finish_with};
 use super::{Emitter, Exit, Unit, calls, function_attributes};
 use crate::Target;
-use crate::abi::{Context, ENTRY_SYMBOL, Status};
+use crate::abi::{Context, ENTRY_SYMBOL, RESUME, Status};
 use crate::analysis::Structure;
 use crate::llvm::{Code, Label, ModuleText, Ty, Val, Var};
-use crate::lower::{Program, Schedule};
+use crate::lower::{Program, Region, Schedule};
 use crate::plan::{RegionPlan, Tier};
 
 /// How a region tells the driver which regions come next, and with what arguments.
@@ -16,53 +16,64 @@ pub struct Handover {
     /// The next region's number, or 0 at the block's end. If threads scatter, a bit for each region.
     next: Var,
     is_set: bool,
+    /// A bit for each region for which threads wait at a yield.
+    pub yielded: Var,
+    follows_yield: Vec<bool>,
     /// Each region's arguments.
     args: Vec<Vec<Var>>,
 }
 
 impl Handover {
+    fn new(code: &mut Code, program: &Program) -> Handover {
+        let (is_set, set) =
+            (program.schedule == Schedule::Scattered, Ty::int((program.regions.len() as u32).next_multiple_of(64)));
+        let (next, yielded) = (code.var(if is_set { set } else { Ty::I32 }), code.var(set));
+        let vars_for = |Region { func, .. }: &Region| {
+            func.params().iter().map(|&param| code.var(Ty::int(func.ty(param).bits()))).collect()
+        };
+        let follows_yield = program.regions.iter().map(|region| region.follows_yield).collect();
+        Handover { next, is_set, yielded, follows_yield, args: program.regions.iter().map(vars_for).collect() }
+    }
+
     pub fn record(&self, code: &mut Code, region: usize, args: &[Val]) {
-        let mut next = code.constant(self.next.ty, region as i64);
-        if self.is_set {
-            let (one, others) = (code.constant(self.next.ty, 1), code.get(self.next));
+        let var = if self.follows_yield[region] { self.yielded } else { self.next };
+        let mut next = code.constant(var.ty, region as i64);
+        if self.is_set || self.follows_yield[region] {
+            let (one, others) = (code.constant(var.ty, 1), code.get(var));
             let bit = code.binary("shl", one, next);
             next = code.binary("or", others, bit);
         }
-        code.set(self.next, next);
+        code.set(var, next);
         self.args[region].iter().zip(args).for_each(|(&var, &arg)| code.set(var, arg));
     }
 
-    fn clear(&self, code: &mut Code) {
-        let none = code.constant(self.next.ty, 0);
-        code.set(self.next, none);
+    pub fn vars(&self) -> impl Iterator<Item = Var> {
+        [self.next, self.yielded].into_iter().chain(self.args.iter().flatten().copied())
     }
 }
 
-struct Driver<'a> {
-    code: Code,
-    frame: Frame,
-    handover: Handover,
+pub struct Driver<'a> {
+    pub code: Code,
+    pub frame: Frame,
+    pub handover: Handover,
+    pub program: &'a Program,
+    /// The program's, and the driver's own.
+    pub scratch_bytes: u64,
     target: Target,
-    program: &'a Program,
     plans: &'a [RegionPlan],
 }
 
-pub fn emit(program: &Program, plans: &[RegionPlan], target: Target) -> String {
+/// Gives the text, and the bytes of scratch memory that it needs.
+pub fn emit(program: &Program, plans: &[RegionPlan], target: Target) -> (String, u64) {
     let add_callee = |text, (&id, callee)| calls::emit_callee(text, program, id, callee, target);
     let mut code =
         Code::new(program.callees.iter().fold(ModuleText::default(), add_callee), target.has_mask_registers());
-    let frame = Frame::new(&mut code, program);
-    let is_set = program.schedule == Schedule::Scattered;
-    let next = code.var(Ty::int(if is_set { (plans.len() as u32).next_multiple_of(64) } else { 32 }));
-    let mut vars_for =
-        |region: &Function| region.params().iter().map(|&param| code.var(Ty::int(region.ty(param).bits()))).collect();
-    let handover =
-        Handover { next, is_set, args: program.regions.iter().map(|region| vars_for(&region.func)).collect() };
-    let mut driver = Driver { code, frame, handover, target, program, plans };
+    let (frame, handover) = (Frame::new(&mut code, program), Handover::new(&mut code, program));
+    let mut driver = Driver { code, frame, handover, program, scratch_bytes: program.scratch_bytes, target, plans };
     driver.run_blocks();
     let context = format!("ptr noalias readonly dereferenceable({}) align 8 %context", size_of::<Context>());
     let signature = format!("i32 @{ENTRY_SYMBOL}({context}, i64 %first, i64 %count) {}", function_attributes(target));
-    driver.code.finish(&signature).to_string()
+    (driver.code.finish(&signature).to_string(), driver.scratch_bytes)
 }
 
 impl Driver<'_> {
@@ -78,6 +89,11 @@ impl Driver<'_> {
             rest = code.binary("udiv", rest, size);
         }
         let (left, top, finished) = (code.var_with(count), code.label(), code.label());
+        let resumed = self.program.yield_states.is_some().then(|| code.label());
+        if let Some(resumed) = resumed {
+            let is_new = code.compare_with("icmp ne", count, RESUME as i64);
+            code.branch_unless(is_new, resumed);
+        }
         code.place(top);
         let remaining = code.get(left);
         let any = code.compare_with("icmp ne", remaining, 0);
@@ -85,10 +101,11 @@ impl Driver<'_> {
         let remaining = code.binary_with("add", remaining, -1);
         code.set(left, remaining);
 
+        self.clear_yields();
         if self.handover.is_set {
-            self.run_rounds()
+            self.run_rounds(resumed)
         } else {
-            self.run_in_sequence()
+            self.run_in_sequence(resumed)
         }
 
         let code = &mut self.code;
@@ -106,50 +123,89 @@ impl Driver<'_> {
         finish_with(code, Status::Done);
     }
 
-    fn run_in_sequence(&mut self) {
+    /// `resumed` is there if the kernel yields.
+    fn run_in_sequence(&mut self, resumed: Option<Label>) {
         let labels: Vec<Label> = self.plans.iter().map(|_| self.code.label()).collect();
-        let end = self.code.label();
-        for (number, region) in self.program.regions.iter().enumerate() {
+        let (settling, end) = (self.code.label(), self.code.label());
+        let regions = &self.program.regions;
+        let follows_barrier = |&number: &usize| !regions[number].follows_yield;
+        for number in (0..labels.len()).filter(follows_barrier) {
             self.code.place(labels[number]);
             let args: Vec<Val> = self.handover.args[number].iter().map(|&var| self.code.get(var)).collect();
-            let followers = followers(&region.func, &self.plans[number]);
-            for &var in followers.iter().flat_map(|&follower| &self.handover.args[follower]) {
+            let (followers, yields): (Vec<_>, Vec<_>) =
+                followers(&regions[number].func, &self.plans[number]).into_iter().partition(follows_barrier);
+            let forgotten = if yields.is_empty() { followers.clone() } else { (0..labels.len()).collect() };
+            for &var in forgotten.iter().flat_map(|&follower| &self.handover.args[follower]) {
                 let undef = self.code.undef(var.ty);
                 self.code.set(var, undef);
             }
-            self.handover.clear(&mut self.code);
+            self.clear(self.handover.next);
             self.run_region(number, &args);
-            for follower in followers {
-                let next = self.code.get(self.handover.next);
-                let is_another = self.code.compare_with("icmp ne", next, follower as i64);
-                self.code.branch_unless(is_another, labels[follower]);
+            if yields.is_empty() {
+                self.go_to_next(followers.into_iter(), &labels, end);
+            } else {
+                self.code.jump(settling);
             }
-            self.code.jump(end);
+        }
+        if let Some(resumed) = resumed {
+            self.code.place(settling);
+            self.settle_yields(None, resumed);
+            self.go_to_next((1..labels.len()).filter(follows_barrier), &labels, end);
         }
         self.code.place(end);
     }
 
-    fn run_rounds(&mut self) {
+    fn go_to_next(&mut self, candidates: impl Iterator<Item = usize>, labels: &[Label], end: Label) {
+        for number in candidates {
+            let next = self.code.get(self.handover.next);
+            let is_another = self.code.compare_with("icmp ne", next, number as i64);
+            self.code.branch_unless(is_another, labels[number]);
+        }
+        self.code.jump(end);
+    }
+
+    fn run_rounds(&mut self, resumed: Option<Label>) {
         let (top, end, zero) = (self.code.label(), self.code.label(), self.code.constant(Ty::I32, 0));
         let round = self.code.var_with(zero);
-        self.handover.clear(&mut self.code);
+        self.clear(self.handover.next);
         self.run_region(0, &[zero]);
         self.code.place(top);
+        if let Some(resumed) = resumed {
+            self.settle_yields(Some(round), resumed);
+        }
+        self.unless_empty(self.handover.next, end);
         let (waiting, previous) = (self.code.get(self.handover.next), self.code.get(round));
-        let any = self.code.compare_with("icmp ne", waiting, 0);
-        self.code.branch_unless(any, end);
         let current = self.code.binary_with("xor", previous, 1);
         self.code.set(round, current);
-        self.handover.clear(&mut self.code);
-        for number in 1..self.plans.len() {
-            let shifted = self.code.binary_with("lshr", waiting, number as i64);
-            let (is_due, skip) = (self.code.resize(shifted, 1, false), self.code.label());
-            self.code.branch_unless(is_due, skip);
-            self.run_region(number, &[current]);
-            self.code.place(skip);
-        }
+        self.clear(self.handover.next);
+        self.run_due(waiting, false, &[current]);
         self.code.jump(top);
         self.code.place(end);
+    }
+
+    pub fn clear(&mut self, var: Var) {
+        let none = self.code.constant(var.ty, 0);
+        self.code.set(var, none);
+    }
+
+    /// Goes on here unless the set is empty.
+    pub fn unless_empty(&mut self, set: Var, otherwise: Label) {
+        let set = self.code.get(set);
+        let any = self.code.compare_with("icmp ne", set, 0);
+        self.code.branch_unless(any, otherwise);
+    }
+
+    /// Runs the regions in the set, which follow either yields or barriers.
+    pub fn run_due(&mut self, set: Val, follow_yields: bool, args: &[Val]) {
+        for number in
+            (1..self.plans.len()).filter(|&number| self.program.regions[number].follows_yield == follow_yields)
+        {
+            let shifted = self.code.binary_with("lshr", set, number as i64);
+            let (is_due, skip) = (self.code.resize(shifted, 1, false), self.code.label());
+            self.code.branch_unless(is_due, skip);
+            self.run_region(number, args);
+            self.code.place(skip);
+        }
     }
 
     fn run_region(&mut self, number: usize, args: &[Val]) {

@@ -14,6 +14,7 @@ mod memory;
 mod scattered;
 mod values;
 mod warp;
+mod yields;
 
 use cranelift_entity::EntitySet;
 use smallvec::SmallVec;

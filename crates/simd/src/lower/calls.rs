@@ -7,7 +7,6 @@ use warploom_ir::*;
 use super::private::{self, Stack};
 use super::{ThreadLayout, normalise, place_shared_memory, prepare, refusal};
 use crate::Unsupported;
-use crate::analysis::Structure;
 
 /// Its last two parameters are the thread's rank, and the offset in scratch memory of its frame.
 pub struct Callee {
@@ -36,7 +35,7 @@ pub fn lower_callees(
         pass_context(&mut func, Stack { start: Some(frame), offset: frame_bytes });
         func.rewrite(|_, inst| (inst.op == Op::Special(Special::ThreadRank)).then(|| [rank].into_iter().collect()));
         normalise(&mut func);
-        refusal::check(&func, &Structure::new(&func))?;
+        refusal::check_no_wait(&func)?;
         pending.extend(called_by(&func));
         callees.insert(id, Callee { func, frame_bytes });
     }

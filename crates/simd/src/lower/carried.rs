@@ -10,8 +10,12 @@ use crate::analysis::{Analysis, Structure};
 /// The most instructions that are repeated to spare saving one value.
 const MOST_RECOMPUTED: u32 = 24;
 
-/// A barrier, as the block and the index of the instruction after it.
+/// A barrier or a yield, as the block and the index of the instruction after it.
 pub type ResumePoint = (Block, usize);
+
+pub fn is_yield(func: &Function, (block, index): ResumePoint) -> bool {
+    func.insts[func.blocks[block].insts[index - 1]].op == Op::Yield
+}
 
 /// What a region needs at its start.
 #[derive(Clone, Default)]
@@ -20,6 +24,8 @@ pub struct Needs {
     pub passed: Vec<Value>,
     /// Kept for each thread in scratch memory.
     pub saved: Vec<Value>,
+    /// The saved values that would be passed at a barrier. At a yield, threads need not be in the same round of a loop.
+    pub common: Vec<Value>,
     /// Computed again from the others, each after those that it uses.
     pub recomputed: Vec<Value>,
 }
@@ -48,7 +54,7 @@ pub fn find_needs(
     }
 
     let live = live_values(func, structure, points);
-    let needs = live.into_iter().map(|mut pending| {
+    let needs = live.into_iter().zip(points).map(|(mut pending, &point)| {
         let mut all = BTreeSet::new();
         while let Some(value) = pending.pop() {
             if func.as_constant(value).is_none() && all.insert(value) && cost[value].is_some() {
@@ -57,8 +63,11 @@ pub fn find_needs(
         }
         let (mut recomputed, kept): (Vec<_>, Vec<_>) = all.into_iter().partition(|&value| cost[value].is_some());
         recomputed.sort_by_key(|&value| order[value]);
-        let (passed, saved) = kept.into_iter().partition(|&value| is_passed(value));
-        Needs { passed, saved, recomputed }
+        let (passed, saved) = kept.iter().partition(|&&value| is_passed(value));
+        match is_yield(func, point) {
+            true => Needs { passed: Vec::new(), saved: kept, common: passed, recomputed },
+            false => Needs { passed, saved, common: Vec::new(), recomputed },
+        }
     });
     needs.collect()
 }

@@ -8,17 +8,20 @@ mod induction;
 mod private;
 mod refusal;
 mod regions;
+mod schedule;
 mod sink;
 mod threads;
-mod waits;
+mod waiting;
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 
 use warploom_ir::*;
 
 pub use calls::Callee;
-pub use regions::Schedule;
+pub use schedule::Schedule;
 pub use threads::{Direction, ThreadLayout};
+pub use waiting::Cell;
 
 use crate::analysis::{Analysis, Gang, Structure};
 use crate::{Options, Unsupported};
@@ -39,11 +42,15 @@ pub struct Program {
     /// The private arrays lie at the start of scratch memory.
     pub private_bytes: u64,
     pub scratch_bytes: u64,
+    /// The part of scratch memory in which threads note the yield that they are at, if the kernel has any.
+    pub yield_states: Option<Range<u64>>,
     pub param_bytes: u32,
 }
 
 pub struct Region {
     pub func: Function,
+    /// It runs, for the threads that are there, before any region that follows a barrier.
+    pub follows_yield: bool,
     /// From the region's arguments, gives how many ranks have anything to do.
     pub busy_ranks: Option<Function>,
 }
@@ -55,11 +62,15 @@ pub fn lower(
     direction: Direction,
 ) -> Result<Program, Unsupported> {
     let mut func = prepare(module, kernel.function);
-    let threads = ThreadLayout::new(&func, options, direction);
+    let waits = waiting::has_waits(&func);
+    let threads = ThreadLayout::new(&func, options, direction, waits);
     let shared = module.shared_layout(kernel);
     let callees = calls::lower_callees(module, &func, &shared, &threads)?;
-    place_shared_memory(&mut func, module, &shared);
     threads.specialise(&mut func);
+    if waits {
+        waiting::add_yields(&mut func)?;
+    }
+    place_shared_memory(&mut func, module, &shared);
     let private_bytes = private::place(&mut func, &threads)?;
     normalise(&mut func);
     induction::split(&mut func);
@@ -73,13 +84,14 @@ pub fn lower(
     let structure = Structure::new(&func);
     refusal::check(&func, &structure)?;
     let analysis = Analysis::of_block(&func, &structure);
-    let regions::Cut { regions, schedule, scratch_bytes } =
+    let regions::Cut { regions, schedule, scratch_bytes, yield_states } =
         regions::cut(&func, &structure, &analysis, &threads, private_bytes)?;
-    let regions = regions.into_iter().map(|func| finish_region(func, &threads, private_bytes)).collect();
-    Ok(Program { regions, callees, schedule, threads, private_bytes, scratch_bytes, param_bytes: kernel.param_bytes() })
+    let regions = regions.into_iter().map(|region| finish_region(region, &threads, private_bytes)).collect();
+    let param_bytes = kernel.param_bytes();
+    Ok(Program { regions, callees, schedule, threads, private_bytes, scratch_bytes, yield_states, param_bytes })
 }
 
-fn finish_region(mut func: Function, threads: &ThreadLayout, private_bytes: u64) -> Region {
+fn finish_region((mut func, follows_yield): (Function, bool), threads: &ThreadLayout, private_bytes: u64) -> Region {
     passes::simplify(&mut func);
     passes::canonicalise_loops(&mut func);
     merge_strided_accesses(&mut func, threads);
@@ -88,7 +100,7 @@ fn finish_region(mut func: Function, threads: &ThreadLayout, private_bytes: u64)
     threads.unmask_rank(&mut func);
     passes::close_loops(&mut func);
     let busy_ranks = threads.block.and_then(|_| idle::count_busy_ranks(&func, threads.ranks()));
-    Region { func, busy_ranks }
+    Region { func, follows_yield, busy_ranks }
 }
 
 /// Merges where neighbouring threads are so far apart that their accesses overlap nowhere.

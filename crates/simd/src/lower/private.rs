@@ -56,8 +56,12 @@ pub fn place(func: &mut Function, threads: &ThreadLayout) -> Result<u64, Unsuppo
     let granule = access_types.map(Type::bytes).max().unwrap_or(1).into();
     let makes_calls = any_op(func, |op| matches!(op, Op::Call(_)));
 
-    // Without a barrier, each gang ends before the next one starts, and hands its memory on.
-    let holders = u64::from(if any_op(func, |op| op == Op::Barrier) { threads.ranks() } else { threads.tile });
+    // Without a barrier or a yield, each gang ends before the next one starts, and hands its memory on.
+    let holders = u64::from(if any_op(func, |op| matches!(op, Op::Barrier | Op::Yield)) {
+        threads.ranks()
+    } else {
+        threads.tile
+    });
     if frame * holders > MAX_SCRATCH_BYTES {
         return Err(Unsupported::new(
             format!("its threads need {frame} bytes of private memory each"),

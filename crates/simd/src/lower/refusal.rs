@@ -2,13 +2,18 @@
 
 use warploom_ir::*;
 
-use super::waits::find_wait;
+use super::waiting::first_wait;
 use crate::Unsupported;
 use crate::analysis::{Analysis, Gang, Structure};
 
 /// A function that is not inlined runs for one thread at a time, from its start to its return.
 pub fn check_callee(func: &Function) -> Result<(), Unsupported> {
-    let meets = |op| matches!(op, Op::Barrier | Op::BarrierCount | Op::Warp(_) | Op::WarpReduce(_) | Op::ActiveMask);
+    let meets = |op| {
+        matches!(
+            op,
+            Op::Barrier | Op::BarrierCount | Op::NamedBarrier { .. } | Op::Warp(_) | Op::WarpReduce(_) | Op::ActiveMask
+        )
+    };
     let meeting = func.live_insts().map(|inst| &func.insts[inst]).find(|inst| meets(inst.op)).map(|inst| inst.location);
     let blocks = cfg::reverse_postorder(func).into_iter().map(|block| &func.blocks[block]);
     let exit = blocks.filter(|data| data.terminator == Terminator::Exit).map(|data| data.location).next();
@@ -17,14 +22,14 @@ pub fn check_callee(func: &Function) -> Result<(), Unsupported> {
         .map_or(Ok(()), |location| Err(Unsupported::new("threads meet or end in a recursive function", location)))
 }
 
+pub fn check_no_wait(callee: &Function) -> Result<(), Unsupported> {
+    match first_wait(callee, &Structure::new(callee)) {
+        Some(wait) => Err(Unsupported::new("a thread waits for another in a recursive function", wait.location)),
+        None => Ok(()),
+    }
+}
+
 pub fn check(func: &Function, structure: &Structure) -> Result<(), Unsupported> {
-    let mut insts = func.live_insts().map(|inst| &func.insts[inst]);
-    if let Some(inst) = insts.find(|inst| matches!(inst.op, Op::NamedBarrier { .. })) {
-        return Err(Unsupported::new("it uses a named barrier", inst.location));
-    }
-    if let Some(location) = structure.loops.all.keys().find_map(|id| find_wait(func, structure, id)) {
-        return Err(Unsupported::new("it waits for another thread in a loop", location));
-    }
     match find_split_exchange(func, structure) {
         Some(location) => Err(Unsupported::new("the lanes of a warp meet on different paths", location)),
         None => Ok(()),

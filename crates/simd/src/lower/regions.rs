@@ -1,12 +1,15 @@
-//! Cuts a kernel at its barriers. A region is all that a thread can run from one resume point up to the next.
+//! Cuts a kernel at its barriers and yields. A region is all that a thread can run from one of them up to the next.
 
-use cranelift_entity::EntitySet;
+use std::ops::Range;
+
 use rustc_hash::FxHashMap;
+use warploom_ir::loops::Loop;
 use warploom_ir::*;
 
-use super::ThreadLayout;
-use super::carried::{Needs, ResumePoint, SaveArea, find_needs, saved_type};
+use super::carried::{Needs, ResumePoint, SaveArea, find_needs, is_yield, saved_type};
 use super::private::MAX_SCRATCH_BYTES;
+use super::schedule::{Schedule, find_schedule};
+use super::{Cell, ThreadLayout, waiting};
 use crate::Unsupported;
 use crate::analysis::{Analysis, Structure};
 
@@ -14,34 +17,33 @@ use crate::analysis::{Analysis, Structure};
 /// kernel's size.
 const MOST_GROWTH: usize = 16;
 
-/// How the threads of a block get from barrier to barrier.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Schedule {
-    /// All threads reach the same barriers.
-    Together,
-    /// The same, but some may end early. Each thread notes in memory whether it is still there.
-    Thinning,
-    /// Threads may wait at different barriers. Each notes where, and for which round; a round runs every region that
-    /// has threads waiting. A region's one parameter is the round's lowest bit.
-    Scattered,
-}
-
 pub struct Cut {
-    pub regions: Vec<Function>,
+    /// Each with whether it follows a yield.
+    pub regions: Vec<(Function, bool)>,
     pub schedule: Schedule,
     pub scratch_bytes: u64,
+    pub yield_states: Option<Range<u64>>,
 }
 
 /// What all regions of a kernel share. Region `n + 1` starts at `points[n]`.
 struct Plan<'a> {
     kernel: &'a Function,
+    structure: &'a Structure,
     threads: &'a ThreadLayout,
     points: Vec<ResumePoint>,
     needs: Vec<Needs>,
     schedule: Schedule,
     saves: SaveArea,
-    /// The array in which each thread notes where it waits.
+    /// The array in which each thread notes the barrier at which it waits.
     states: u64,
+    /// The array in which each thread notes the region with which it goes on after a yield, or else 0.
+    yield_states: u64,
+}
+
+impl Plan<'_> {
+    fn is_yield(&self, point: usize) -> bool {
+        is_yield(self.kernel, self.points[point])
+    }
 }
 
 pub fn cut(
@@ -54,15 +56,16 @@ pub fn cut(
     let mut points = Vec::new();
     for &block in &structure.cfg.order {
         let insts = kernel.blocks[block].insts.iter().enumerate();
-        points.extend(
-            insts.filter(|&(_, &inst)| kernel.insts[inst].op == Op::Barrier).map(|(index, _)| (block, index + 1)),
-        );
+        let cuts = insts.filter(|&(_, &inst)| matches!(kernel.insts[inst].op, Op::Barrier | Op::Yield));
+        points.extend(cuts.map(|(index, _)| (block, index + 1)));
     }
-    let schedule = find_schedule(kernel, structure, analysis, &points);
+    let (yields, barriers): (Vec<_>, Vec<_>) = points.iter().partition(|&&point| is_yield(kernel, point));
+    let schedule = find_schedule(kernel, structure, analysis, &barriers);
     let needs = find_needs(kernel, structure, analysis, &points, schedule != Schedule::Scattered);
     let mut saves = SaveArea::new(kernel, structure, &needs, private_bytes, threads.ranks());
-    let states = if schedule == Schedule::Together { 0 } else { saves.add_array(Type::I32, threads.ranks()) };
-    let plan = Plan { kernel, threads, points, needs, schedule, saves, states };
+    let [states, yield_states] = [schedule != Schedule::Together, !yields.is_empty()]
+        .map(|is_needed| if is_needed { saves.add_array(Type::I32, threads.ranks()) } else { 0 });
+    let plan = Plan { kernel, structure, threads, points, needs, schedule, saves, states, yield_states };
 
     let mut budget = MOST_GROWTH * (structure.bulk[Function::ENTRY].insts + 1000);
     let mut regions = Vec::new();
@@ -70,89 +73,29 @@ pub fn cut(
         let region = Copier::new(&plan).copy(point);
         match budget.checked_sub(region.insts.len()).filter(|_| plan.saves.end <= MAX_SCRATCH_BYTES) {
             Some(left) => budget = left,
-            None => return Err(Unsupported::new("it has too many barriers", Location::default())),
+            None => return Err(Unsupported::new("it has too many barriers or waits", Location::default())),
         }
-        regions.push(region);
+        regions.push((region, point.is_some_and(|point| plan.is_yield(point))));
     }
-    Ok(Cut { regions, schedule, scratch_bytes: plan.saves.end })
+    let yield_states = (!yields.is_empty()).then(|| yield_states..yield_states + 4 * u64::from(threads.ranks()));
+    Ok(Cut { regions, schedule, scratch_bytes: plan.saves.end, yield_states })
 }
 
-fn find_schedule(kernel: &Function, structure: &Structure, analysis: &Analysis, points: &[ResumePoint]) -> Schedule {
-    let barriers = set_of(points.iter().map(|&(block, _)| block));
-    let mut before_barrier = EntitySet::new();
-    let mut pending: Vec<Block> = points.iter().map(|&(block, _)| block).collect();
-    while let Some(block) = pending.pop() {
-        if before_barrier.insert(block) {
-            pending.extend(structure.cfg.predecessors(block));
-        }
-    }
-
-    let mut schedule = Schedule::Together;
-    for &branch in structure.cfg.order.iter().filter(|&&block| analysis.divergence.is_branch(block)) {
-        // Threads that can reach no barrier are as good as ended, and the others are judged without them.
-        let mut follow = |block| {
-            let onward: Vec<Block> =
-                kernel.successors(block).filter(|&target| before_barrier.contains(target)).collect();
-            let ends = |target: Block| {
-                !before_barrier.contains(target) && kernel.blocks[target].terminator != Terminator::Trap
-            };
-            if !onward.is_empty() && kernel.successors(block).any(ends) {
-                schedule = Schedule::Thinning;
-            }
-            onward
-        };
-        if !meet_before_barrier(structure, &barriers, follow(branch), &mut follow) {
-            return Schedule::Scattered;
-        }
-    }
-    schedule
-}
-
-/// Whether threads that start at these blocks are all in one place again before any of them reaches a barrier.
-fn meet_before_barrier(
-    structure: &Structure,
-    barriers: &EntitySet<Block>,
-    starts: Vec<Block>,
-    mut follow: impl FnMut(Block) -> Vec<Block>,
-) -> bool {
-    // Deeper loops go first, so that those who have left a loop wait for those still in it.
-    let priority =
-        |block: Block| (std::cmp::Reverse(structure.loops.around(block).count()), structure.cfg.position(block));
-    let mut places: std::collections::BTreeSet<_> = starts.into_iter().map(priority).collect();
-    let mut visited = EntitySet::new();
-    while places.len() > 1
-        && let Some((_, position)) = places.pop_first()
-    {
-        let block = structure.cfg.order[position];
-        if barriers.contains(block) {
-            return false;
-        }
-        visited.insert(block);
-        for target in follow(block) {
-            // One party would start the loop's next round ahead of another that is still in this one.
-            let overtakes = structure.is_back_edge(block, target)
-                && structure
-                    .loops
-                    .headed_by(target)
-                    .is_some_and(|id| structure.loops.all[id].blocks.iter().any(|&block| barriers.contains(block)));
-            if overtakes {
-                return false;
-            }
-            if !visited.contains(target) {
-                places.insert(priority(target));
-            }
-        }
-    }
-    true
-}
+/// A block of the kernel, and the loop around the region's yield of which it is in a new round, if any.
+///
+/// The rest of the current round has copies of its own. Otherwise the loops would be entered in their middle and melt
+/// into one, and lanes would no longer meet after the inner ones.
+type Place = (Block, Option<Loop>);
 
 struct Copier<'a> {
     plan: &'a Plan<'a>,
     region: Function,
     ssa: SsaBuilder,
     vars: FxHashMap<Value, Var>,
-    copies: FxHashMap<Block, Block>,
-    pending: Vec<Block>,
+    copies: FxHashMap<Place, Block>,
+    pending: Vec<Place>,
+    /// The block of the yield at which the region starts, if it does.
+    yielded_in: Option<Block>,
     /// The round's lowest bit, or zero if the schedule has no rounds.
     round: Value,
 }
@@ -171,25 +114,28 @@ impl<'a> Copier<'a> {
             vars: FxHashMap::default(),
             copies: FxHashMap::default(),
             pending: Vec::new(),
+            yielded_in: None,
             round,
         }
     }
 
     fn copy(mut self, point: Option<usize>) -> Function {
-        let start = self.enter(point);
+        let mut start = self.enter(point);
         if let Some(point) = point {
-            self.restore(start, &self.plan.needs[point]);
+            self.yielded_in = self.plan.is_yield(point).then_some(self.plan.points[point].0);
+            start = self.restore(start, point);
         }
-        self.copy_block(start, point.map_or((Function::ENTRY, 0), |point| self.plan.points[point]));
-        while let Some(block) = self.pending.pop() {
-            let copy = self.copies[&block];
+        let (block, first) = point.map_or((Function::ENTRY, 0), |point| self.plan.points[point]);
+        self.copy_block(start, (block, None), first);
+        while let Some(place @ (block, _)) = self.pending.pop() {
+            let copy = self.copies[&place];
             let params = self.region.blocks[copy].params.clone();
             self.plan.kernel.blocks[block]
                 .params
                 .iter()
                 .zip(params)
                 .for_each(|(&old, new)| self.define(copy, old, new));
-            self.copy_block(copy, (block, 0));
+            self.copy_block(copy, place, 0);
         }
         self.ssa.finish(&mut self.region);
         drop_unchanged_saves(&mut self.region, start);
@@ -204,42 +150,83 @@ impl<'a> Copier<'a> {
         let is_thread = self.plan.threads.is_thread(&mut builder);
         builder.branch(is_thread, thread, idle);
         builder.block = thread;
-        match point.filter(|_| self.plan.schedule != Schedule::Together) {
-            Some(point) => {
-                let address = element(&mut builder, self.plan.states, Type::I32);
-                let (found, expected) =
-                    (builder.load(Space::Local, address, Type::I32), state(&mut builder, point, self.round));
-                let waits_here = builder.compare(Condition::Eq, found, expected);
-                builder.branch(waits_here, start, idle);
+        let (array, expected) = match point {
+            Some(point) if self.plan.is_yield(point) => {
+                (self.plan.yield_states, builder.constant(Type::I32, point as u64 + 1))
             }
-            None => builder.jump(start, &[]),
-        }
+            Some(point) if self.plan.schedule != Schedule::Together => {
+                (self.plan.states, state(&mut builder, point, self.round))
+            }
+            _ => {
+                builder.jump(start, &[]);
+                return start;
+            }
+        };
+        let address = element(&mut builder, array, Type::I32);
+        let found = builder.load(Space::Local, address, Type::I32);
+        let waits_here = builder.compare(Condition::Eq, found, expected);
+        builder.branch(waits_here, start, idle);
         start
     }
 
-    fn restore(&mut self, start: Block, needs: &Needs) {
-        let kernel = self.plan.kernel;
+    fn load_saved(&mut self, block: Block, value: Value) -> Value {
+        let (mut builder, ty) = (Builder::new(&mut self.region, block), saved_type(self.plan.kernel.ty(value)));
+        let address = element(&mut builder, self.plan.saves.offsets[value], ty);
+        builder.load(Space::Local, address, ty)
+    }
+
+    fn define_restored(&mut self, block: Block, value: Value, loaded: Value) {
+        let restored = Builder::new(&mut self.region, block).resize(loaded, self.plan.kernel.ty(value), false);
+        self.define(block, value, restored);
+    }
+
+    /// Lets those lanes go on that agree on the common values, and returns the block in which they do. The others stay
+    /// at the yield.
+    fn restore_common(&mut self, block: Block, point: usize) -> Block {
+        let common = &self.plan.needs[point].common;
+        let loaded: Vec<Value> = common.iter().map(|&value| self.load_saved(block, value)).collect();
+        let [party, others] = [(); 2].map(|()| self.region.add_block());
+        let mut builder = Builder::new(&mut self.region, block);
+        let (chosen, agrees) = waiting::choose_party(&mut builder, &loaded);
+        builder.branch(agrees, party, others);
+        builder.block = others;
+        Cell::Polling.set(&mut builder, 1);
+        let again = builder.constant(Type::I32, point as u64 + 1);
+        builder.terminate(Terminator::Return([again][..].into()));
+        common.iter().zip(chosen).for_each(|(&value, chosen)| self.define_restored(party, value, chosen));
+        party
+    }
+
+    /// Returns the block in which the kernel's own code goes on.
+    fn restore(&mut self, block: Block, point: usize) -> Block {
+        let (kernel, needs) = (self.plan.kernel, &self.plan.needs[point]);
+        let start = if needs.common.is_empty() { block } else { self.restore_common(block, point) };
         for &value in &needs.passed {
             let param = self.region.add_param(Function::ENTRY, kernel.ty(value));
             self.define(start, value, param);
         }
-        for &value in &needs.saved {
-            let (mut builder, ty) = (Builder::new(&mut self.region, start), saved_type(kernel.ty(value)));
-            let address = element(&mut builder, self.plan.saves.offsets[value], ty);
-            let loaded = builder.load(Space::Local, address, ty);
-            let restored = builder.resize(loaded, kernel.ty(value), false);
-            self.define(start, value, restored);
+        for &value in needs.saved.iter().filter(|value| !needs.common.contains(value)) {
+            let loaded = self.load_saved(start, value);
+            self.define_restored(start, value, loaded);
         }
         for inst in needs.recomputed.iter().filter_map(|&value| kernel.defining_inst(value)) {
             self.copy_inst(start, &kernel.insts[inst]);
         }
+        start
     }
 
-    fn copy_block(&mut self, copy: Block, (block, first): ResumePoint) {
+    fn place_after(&self, (block, renewed): Place, target: Block) -> Place {
+        let Structure { loops, .. } = self.plan.structure;
+        let repeats =
+            |&id: &Loop| loops.contains(id, block) && self.yielded_in.is_some_and(|it| loops.contains(id, it));
+        (target, renewed.filter(|&id| loops.contains(id, target)).or(loops.headed_by(target).filter(repeats)))
+    }
+
+    fn copy_block(&mut self, copy: Block, place @ (block, _): Place, first: usize) {
         let kernel = self.plan.kernel;
         let data = &kernel.blocks[block];
         for (index, inst) in data.insts.iter().map(|&inst| &kernel.insts[inst]).enumerate().skip(first) {
-            if inst.op == Op::Barrier {
+            if let Op::Barrier | Op::Yield = inst.op {
                 let point = self.plan.points.iter().position(|&point| point == (block, index + 1));
                 return self.leave(copy, point);
             }
@@ -251,8 +238,9 @@ impl<'a> Copier<'a> {
         let mut terminator = data.terminator.clone();
         terminator.map_uses(|value| self.read(copy, value));
         for edge in terminator.edges_mut() {
-            edge.target = *self.copies.entry(edge.target).or_insert_with(|| {
-                self.pending.push(edge.target);
+            let next = self.place_after(place, edge.target);
+            edge.target = *self.copies.entry(next).or_insert_with(|| {
+                self.pending.push(next);
                 let target = self.region.add_block();
                 kernel.blocks[edge.target]
                     .params
@@ -271,7 +259,7 @@ impl<'a> Copier<'a> {
         inst.results.iter().zip(results).for_each(|(&old, new)| self.define(block, old, new));
     }
 
-    /// Ends the region at a barrier, or at the thread's end.
+    /// Ends the region at a barrier, at a yield, or at the thread's end.
     fn leave(&mut self, block: Block, point: Option<usize>) {
         let plan = self.plan;
         let mut returned = Values::new();
@@ -287,7 +275,13 @@ impl<'a> Copier<'a> {
             }
         }
         let mut builder = Builder::new(&mut self.region, block);
-        if plan.schedule != Schedule::Together {
+        let at_yield = point.filter(|&point| plan.is_yield(point));
+        if at_yield.is_some() || self.yielded_in.is_some() {
+            let noted = builder.constant(Type::I32, at_yield.map_or(0, |point| point as u64 + 1));
+            let address = element(&mut builder, plan.yield_states, Type::I32);
+            builder.store(Space::Local, address, noted);
+        }
+        if at_yield.is_none() && plan.schedule != Schedule::Together {
             let next_round =
                 builder.binary_with(BinaryOp::Xor, self.round, (plan.schedule == Schedule::Scattered).into());
             let ended = builder.constant(Type::I32, 0);

@@ -31,8 +31,8 @@ pub struct ThreadLayout {
 }
 
 impl ThreadLayout {
-    pub fn new(func: &Function, options: &Options, direction: Direction) -> ThreadLayout {
-        let uses_warps = any_op(func, needs_warp);
+    pub fn new(func: &Function, options: &Options, direction: Direction, waits: bool) -> ThreadLayout {
+        let uses_warps = waits || any_op(func, needs_warp);
         let widest = if uses_warps { WARP_SIZE } else { options.target.widest_gang() };
         let Some([x, y, z]) = options.block else {
             return ThreadLayout { block: None, direction, row: 0, tile: widest.min(WARP_SIZE), may_turn: false };

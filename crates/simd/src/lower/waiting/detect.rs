@@ -1,5 +1,4 @@
-//! Finds loops in which a thread waits for another. Compiled code runs a thread up to its next barrier, so that other
-//! thread would never get its turn.
+//! Finds loops in which a thread may wait for another.
 
 use cranelift_entity::EntitySet;
 use warploom_ir::loops::Loop;
@@ -18,8 +17,18 @@ struct Body<'a> {
     changing: EntitySet<Value>,
 }
 
-/// The read on which the loop waits, if it does.
-pub fn find_wait(func: &Function, structure: &Structure, id: Loop) -> Option<Location> {
+pub struct Wait {
+    /// The read on which the loop waits.
+    pub location: Location,
+    /// Whether its rounds are all alike until another thread acts.
+    pub only_polls: bool,
+}
+
+pub fn first_wait(func: &Function, structure: &Structure) -> Option<Wait> {
+    structure.loops.all.keys().find_map(|id| find_wait(func, structure, id))
+}
+
+pub fn find_wait(func: &Function, structure: &Structure, id: Loop) -> Option<Wait> {
     let mut body = Body { func, structure, id, changing: EntitySet::new() };
     let params = body.blocks().flat_map(|block| &func.blocks[block].params);
     body.changing = set_of(params.chain(body.insts().flat_map(|inst| &inst.results)).copied());
@@ -41,7 +50,12 @@ pub fn find_wait(func: &Function, structure: &Structure, id: Loop) -> Option<Loc
     let touches_data =
         |inst: &InstData| matches!(inst.op, Op::Load(access) if !access.volatile && access.space != Space::Param);
     let works = structure.loop_bulk[id].insts > LONGEST_SPIN * polls.len() || body.insts().any(touches_data);
-    poll.filter(|_| !(is_counted && works && polls.iter().all(|op| matches!(op, Op::Load(_)))))
+    let location = poll.filter(|_| !(is_counted && works && polls.iter().all(|op| matches!(op, Op::Load(_)))))?;
+    let acts = |inst: &InstData| match inst.op {
+        Op::Store(_) | Op::Barrier | Op::BarrierCount => true,
+        op => matches!(op, Op::Atomic(..)) && !body.is_poll(inst),
+    };
+    Some(Wait { location, only_polls: !is_counted && !body.insts().any(acts) })
 }
 
 /// The comparisons that a condition combines.
@@ -67,6 +81,9 @@ impl<'a> Body<'a> {
         let func = self.func;
         let (mut pending, mut seen) = (vec![value], EntitySet::new());
         let mut conditions = Some(self.blocks().flat_map(|block| func.blocks[block].terminator.operands()));
+        let stores = self.insts().filter(|inst| matches!(inst.op, Op::Store(Access { space: Space::Shared, .. })));
+        let has_barrier = self.insts().any(|inst| inst.op == Op::Barrier);
+        let mut told = has_barrier.then(|| stores.flat_map(|inst| &inst.args[1..]));
         loop {
             pending.extend(conditions.take_if(|_| depends_on_branches).into_iter().flatten());
             let value = pending.pop()?;
@@ -78,7 +95,13 @@ impl<'a> Body<'a> {
                     depends_on_branches |= block != self.structure.loops.all[self.id].header;
                 }
                 Definition::Result(inst) if self.is_poll(&func.insts[inst]) => return Some(func.insts[inst].location),
-                Definition::Result(inst) => pending.extend(&func.insts[inst].args),
+                Definition::Result(inst) => {
+                    pending.extend(&func.insts[inst].args);
+                    // One thread polls, and tells the block through shared memory.
+                    if func.insts[inst].op == Op::Load(Access::plain(Space::Shared)) {
+                        pending.extend(told.take().into_iter().flatten());
+                    }
+                }
                 Definition::Constant(_) => {}
             }
         }

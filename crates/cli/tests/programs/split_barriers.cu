@@ -4,7 +4,7 @@
 #include <cuda/pipeline>
 #include <cuda_pipeline.h>
 
-#include "../programs/expect.h"
+#include "expect.h"
 
 __global__ void kernel(const int *numbers) {
   __shared__ cuda::barrier<cuda::thread_scope_block> barrier;
