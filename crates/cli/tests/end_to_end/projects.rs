@@ -92,19 +92,20 @@ fn flags_for_gcc_and_for_running_are_accepted() {
 
 #[test]
 fn check_finds_a_missing_edge_in_a_graph() {
-    let program = "__global__ void set(int *word) { *word = 1; }
+    let program = "__global__ void step(int *word) { ++*word; }
         int main(int with_edge, char **) {
           int *word; cudaGraph_t graph; cudaGraphNode_t first, second; cudaGraphExec_t executable;
           cudaMalloc(&word, 4);
+          cudaMemset(word, 0, 4);
           void *arguments[] = {&word};
-          const cudaKernelNodeParams parameters = {(void *)set, 1, 1, 0, arguments};
+          const cudaKernelNodeParams parameters = {(void *)step, 1, 1, 0, arguments};
           cudaGraphCreate(&graph, 0);
           cudaGraphAddKernelNode(&first, graph, 0, 0, &parameters);
           cudaGraphAddKernelNode(&second, graph, &first, with_edge - 1, &parameters);
           cudaGraphInstantiate(&executable, graph);
-          set<<<1, 1>>>(word);
+          step<<<1, 1>>>(word);
           for (int launch = 0; launch < 2; launch++) cudaGraphLaunch(executable, 0);
-          set<<<1, 1>>>(word);
+          step<<<1, 1>>>(word);
           return cudaFree(word);
         }";
     let sandbox = Sandbox::with(&[("edge.cu", program)]);

@@ -38,6 +38,26 @@ template <int M, int N, int K, class T, class Sum, class Stored = T> void check(
   EXPECT(wrong == 0);
 }
 
+// Row r of `words` starts with r words of ones, or all four.
+__global__ void sub_byte() {
+  using namespace experimental;
+  __shared__ unsigned words[8][8];
+  __shared__ int sums[2][8][8];
+  words[threadIdx.x / 4][threadIdx.x % 4] = threadIdx.x % 4 < threadIdx.x / 4 ? ~0u : 0;
+  fragment<matrix_a, 8, 8, 32, experimental::precision::s4, row_major> nibbles;
+  fragment<matrix_b, 8, 8, 32, experimental::precision::s4, col_major> threes;
+  fragment<matrix_a, 8, 8, 128, experimental::precision::b1, row_major> rows;
+  fragment<matrix_b, 8, 8, 128, experimental::precision::b1, col_major> columns;
+  fragment<accumulator, 8, 8, 32, int> sum;
+  fragment<accumulator, 8, 8, 128, int> differences;
+  fill_fragment(threes, 3), fill_fragment(sum, 0), fill_fragment(differences, 0);
+  load_matrix_sync(nibbles, words, 64), load_matrix_sync(rows, words, 256), load_matrix_sync(columns, words, 256);
+  mma_sync(sum, nibbles, threes, sum);
+  bmma_sync(differences, rows, columns, differences, bmmaBitOpXOR);
+  store_matrix_sync(*sums[0], sum, 8, mem_row_major), store_matrix_sync(*sums[1], differences, 8, mem_row_major);
+  EXPECT(sums[0][2][5] == -48 && sums[0][7][0] == -96 && sums[1][1][3] == 64 && sums[1][4][7] == 0);
+}
+
 // Both factors are stored by rows, so B is transposed as it is loaded.
 __global__ void by_hand() {
   __shared__ __align__(16) half a[16][8], b[8][8];
@@ -70,6 +90,7 @@ int main() {
   check<16, 16, 16, signed char, int>();
   check<16, 16, 8, precision::tf32, float, float>();
   check<8, 8, 4, double, double>();
+  sub_byte<<<1, 32>>>();
   by_hand<<<1, 32>>>();
   return finish();
 }

@@ -94,7 +94,7 @@ template <class _Use, int _M, int _N, int _K, class _T, class _Layout = void> st
   typedef typename __detail::__stored<_T>::__type storage_element_type;
   typedef __detail::__spread<_Use, _M, _N, _K, storage_element_type> __spread;
   static_assert((_K == 16 && _M * _N == 256 && _M >= 8 && _N >= 8) || (_M == 16 && _N == 16 && _K == 8) ||
-                    (_M == 8 && _N == 8 && _K == 4), "no fragment has this shape");
+                    (_M == 8 && _N == 8 && (_K == 4 || _K == 32 || _K == 128)), "no fragment has this shape");
 
   // As on a GPU, a factor of halves repeats its elements up to 16.
   static constexpr bool __repeats = __detail::__same<_T, __half>::__value && (__spread::__is_a || __spread::__is_b);
@@ -167,6 +167,8 @@ __WL_DEVICE float __float_to_tf32(float __value) {
 }
 } // namespace wmma
 } // namespace nvcuda
+
+#include "mma_sub_byte.h"
 #endif
 
 #endif

@@ -48,7 +48,11 @@ typedef struct {
   __WL_ACTION(NameOsThread##width, (uint32_t thread, Text text))                             \
   __WL_ACTION(NameCudaDevice##width, (int device, Text text))                                \
   __WL_ACTION(NameCudaStream##width, (const void *stream, Text text))                        \
-  __WL_ACTION(NameCudaEvent##width, (const void *event, Text text))
+  __WL_ACTION(NameCudaEvent##width, (const void *event, Text text))                          \
+  __WL_ACTION(NameCuDevice##width, (int device, Text text))                                  \
+  __WL_ACTION(NameCuContext##width, (const void *context, Text text))                        \
+  __WL_ACTION(NameCuStream##width, (const void *stream, Text text))                          \
+  __WL_ACTION(NameCuEvent##width, (const void *event, Text text))
 __WL_WITH_TEXT(A, const char *)
 __WL_WITH_TEXT(W, const wchar_t *)
 __WL_ACTION(MarkEx, (const nvtxEventAttributes_t *event))

@@ -6,6 +6,7 @@
 //! | `extern __shared__ int s[16];` | `extern __shared__ int s[];` |
 //! | `asm("mov.u32 %0, %laneid;" : "=r"(x))` | `%%laneid` |
 //! | `extern "C"__global__` | `extern "C" __global__` |
+//! | `#define UNROLL #pragma unroll` | `_Pragma("unroll")` |
 //! | `#ifdef __NVCC__`, in a file that does not know of clang's `__CUDA__` | `#ifdef __CUDA__` |
 
 use super::source::{Edit, Source};
@@ -19,6 +20,7 @@ impl Source<'_> {
                 b"__shared__" => edits.extend(self.dynamic_shared_size(index)),
                 b"asm" | b"__asm" | b"__asm__" => edits.extend(self.assembly_registers(index)),
                 b"\"C\"" => edits.extend(self.space_after_linkage(index)),
+                b"pragma" => edits.extend(self.pragma_in_macro(index).into_iter().flatten()),
                 _ => {}
             }
         }
@@ -55,6 +57,17 @@ impl Source<'_> {
         let open = self.statement(keyword).find(|&index| self.token(index) == b"[")?;
         let close = self.statement(open).find(|&index| self.token(index) == b"]")?;
         Some(self.blank(self.tokens[open].end..self.tokens[close].start))
+    }
+
+    fn pragma_in_macro(&self, keyword: usize) -> Option<[Edit; 2]> {
+        let directive = self.directive_of(keyword).filter(|&start| self.token(start + 1) == b"define")?;
+        let words = (keyword..self.tokens.len()).take_while(|&index| self.directive_of(index) == Some(directive));
+        let end = self.tokens[words.last().filter(|_| self.token(keyword - 1) == b"#")?].end;
+        let opening = self.tokens[keyword - 1].start..self.tokens[keyword].end;
+        let is_plain = !self.text[opening.start..end].iter().any(|byte| b"\"\n".contains(byte));
+        is_plain.then(|| {
+            [Edit { range: opening, text: b"_Pragma(\"".into() }, Edit { range: end..end, text: b"\")".into() }]
+        })
     }
 
     fn space_after_linkage(&self, literal: usize) -> Option<Edit> {
@@ -105,6 +118,10 @@ mod tests {
             ("k< < <1,\r\n 1> >\r\n>();", "k<<<  1,\r\n 1>>> \r\n();"),
             ("int n = 1'000; k<<<n, 1>> >();", "int n = 1'000; k<<<n, 1>>> ();"),
             ("extern \"C\"__global__ void k();", "extern \"C\" __global__ void k();"),
+            (
+                "#define U #pragma unroll 4 // all\n#pragma once",
+                "#define U _Pragma(\" unroll 4\") // all\n#pragma once",
+            ),
             ("#ifdef __NVCC__ // __CUDA__", "#ifdef __CUDA__ // __CUDA__"),
             ("extern __shared__ int s[16][2];", "extern __shared__ int s[  ][2];"),
             (
@@ -130,7 +147,8 @@ mod tests {
     fn any_text_keeps_its_lines() {
         let pieces =
             ["<", ">", "(", ")", " ", "\n", "\"", "'", "\\", "/*", "*/", "//", "R\"", ";", ":", "[", "]", "%a"];
-        let pieces = [&pieces[..], &["<< <", ">> >(", "extern __shared__ ", "asm(", "é"]].concat();
+        let pieces =
+            [&pieces[..], &["<< <", ">> >(", "extern __shared__ ", "asm(", "#define a #pragma ", "é"]].concat();
         let mut random = fastrand::Rng::with_seed(1);
         for _ in 0..5000 {
             let text: String = (0..random.usize(..24)).map(|_| pieces[random.usize(..pieces.len())]).collect();

@@ -1,0 +1,2 @@
+/* NVTX, under another of its names. */
+#include "../nvToolsExt.h"
