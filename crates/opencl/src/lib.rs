@@ -1,11 +1,13 @@
 //! The OpenCL 3.0 driver, which programs reach through the system's loader.
 //!
 //! `api` checks each call's arguments against the specification. `objects` holds what the calls make, on top of the
-//! runtime's devices, streams and events. The toolchain compiles OpenCL C.
+//! runtime's devices, streams and events. The toolchain compiles OpenCL C and SPIR-V, and `opengl` reaches the
+//! objects of a program that also draws.
 
 mod api;
 mod error;
 mod objects;
+mod opengl;
 mod status;
 
 use std::ffi::{CStr, c_void};

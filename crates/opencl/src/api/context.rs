@@ -7,8 +7,8 @@ use std::sync::Arc;
 use opencl_sys::*;
 
 use super::arguments::{In, Notify, UserData, objects, pairs};
-use super::device;
 use super::info::{Answer, Info};
+use super::{device, gl_sharing};
 use crate::error::{Result, require};
 use crate::objects::context::{Context, Listener};
 use crate::objects::device::{Device, distinct};
@@ -42,16 +42,22 @@ fn create_with(
     data: UserData,
     devices: impl FnOnce() -> Result<Vec<Arc<Device>>>,
 ) -> Result<Arc<Context>> {
+    let properties = checked_properties(properties)?;
+    data.needs(callback)?;
+    let (devices, opengl) = (devices()?, gl_sharing::share_group(&properties)?);
+    Ok(Context::new(devices, properties, opengl, callback.map(|callback| listener(callback, data))))
+}
+
+pub fn checked_properties(properties: In<cl_context_properties>) -> Result<Vec<cl_context_properties>> {
     let properties = properties.properties(CL_INVALID_PROPERTY)?;
     for (name, value) in pairs(&properties) {
         match name {
             CL_CONTEXT_PLATFORM => drop(handle::look_up::<Platform>(value as cl_platform_id)?),
             CL_CONTEXT_INTEROP_USER_SYNC => require(matches!(value, 0 | 1), CL_INVALID_PROPERTY)?,
-            _ => return Err(CL_INVALID_PROPERTY),
+            _ => require(gl_sharing::PROPERTIES.contains(&name), CL_INVALID_PROPERTY)?,
         }
     }
-    data.needs(callback)?;
-    Ok(Context::new(devices()?, properties, callback.map(|callback| listener(callback, data))))
+    Ok(properties)
 }
 
 fn listener(callback: ErrorCallback, data: UserData) -> Listener {

@@ -12,6 +12,7 @@ mod device_info;
 pub mod dispatch;
 mod entry;
 mod event;
+mod gl_sharing;
 mod image;
 mod image_requirements;
 mod image_transfer;

@@ -25,6 +25,7 @@ const API_EXTENSIONS: &[&str] = &[
     "cl_khr_create_command_queue",
     "cl_khr_device_uuid",
     "cl_khr_extended_versioning",
+    "cl_khr_gl_sharing",
     "cl_khr_icd",
     "cl_khr_il_program",
     "cl_khr_image2d_from_buffer",

@@ -1,5 +1,5 @@
 //! The optional parts of OpenCL 3.0 that no device has: pipes, queues on the device, programs' destructors,
-//! and sharing with graphics APIs. Each call gives the error that the specification asks for.
+//! OpenGL's events and EGL's own objects. Each call gives the error that the specification asks for.
 
 use std::ffi::c_void;
 use std::sync::Arc;
@@ -42,16 +42,7 @@ pub fn create_sub_devices_ext(_: cl_device_id, _: *const u64, _: u32, _: *mut cl
     Err(CL_INVALID_OPERATION)
 }
 
-// The loader exports the calls for OpenGL and EGL whatever the driver lists, so they must be safe to make.
-// No context is made from a graphics context, which is the error that they give.
-
-pub fn from_gl_object(_: cl_context, _: cl_mem_flags, _: cl_GLuint) -> Result<Arc<Memory>> {
-    Err(CL_INVALID_CONTEXT)
-}
-
-pub fn from_gl_texture(_: cl_context, _: cl_mem_flags, _: cl_GLenum, _: cl_GLint, _: cl_GLuint) -> Result<Arc<Memory>> {
-    Err(CL_INVALID_CONTEXT)
-}
+// The loader exports these calls whatever the driver lists, so they must be safe to make. No context suits them.
 
 pub fn from_gl_sync(_: cl_context, _: cl_GLsync) -> Result<Arc<Event>> {
     Err(CL_INVALID_CONTEXT)
@@ -67,16 +58,4 @@ pub fn from_egl_sync(_: cl_context, _: *mut c_void, _: *mut c_void) -> Result<Ar
 
 pub fn exchange_with_graphics(_: &Arc<Queue>, _: cl_uint, _: *const cl_mem) -> Result<Command> {
     Err(CL_INVALID_CONTEXT)
-}
-
-pub fn get_gl_object_info(_: Arc<Memory>, _: *mut cl_gl_object_type, _: *mut cl_GLuint) -> Result {
-    Err(CL_INVALID_GL_OBJECT)
-}
-
-pub fn get_gl_texture_info(_: Arc<Memory>, _: cl_gl_texture_info) -> Result<Info> {
-    Err(CL_INVALID_GL_OBJECT)
-}
-
-pub fn get_gl_context_info(_: *const cl_context_properties, _: cl_gl_context_info) -> Result<Info> {
-    Err(CL_INVALID_GL_SHAREGROUP_REFERENCE_KHR)
 }

@@ -14,6 +14,7 @@ use super::device::Device;
 use super::handle::{Handle, object};
 use super::space::{Block, Space};
 use crate::error::{Result, code_of, require};
+use crate::opengl::ShareGroup;
 
 /// The program's callback for error messages.
 pub type Listener = Box<dyn Fn(&str) + Send + Sync>;
@@ -24,6 +25,7 @@ pub struct Context {
     pub devices: Vec<Arc<Device>>,
     pub spaces: Vec<Arc<Space>>,
     pub properties: Vec<cl_context_properties>,
+    pub opengl: Option<ShareGroup>,
     listener: Option<Listener>,
     open_user_events: Arc<AtomicUsize>,
     /// Shared virtual memory, by the address that the program has.
@@ -36,11 +38,12 @@ impl Context {
     pub fn new(
         devices: Vec<Arc<Device>>,
         properties: Vec<cl_context_properties>,
+        opengl: Option<ShareGroup>,
         listener: Option<Listener>,
     ) -> Arc<Self> {
         let (handle, open_user_events, shared, destructors) = Default::default();
         let spaces = Space::all_of(&devices);
-        Arc::new(Self { handle, devices, spaces, properties, listener, open_user_events, shared, destructors })
+        Arc::new(Self { handle, devices, spaces, properties, opengl, listener, open_user_events, shared, destructors })
     }
 
     /// Checks that two objects belong together.

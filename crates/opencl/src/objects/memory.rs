@@ -1,7 +1,7 @@
 //! Memory objects: buffers, sub-buffers and images.
 
 use std::ops::Range;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use opencl_sys::*;
 use parking_lot::Mutex;
@@ -9,6 +9,7 @@ use warploom_runtime::{Address, Copy3d, Pitched};
 
 use super::context::Context;
 use super::destructors::Destructors;
+use super::gl_twin::GlTwin;
 use super::handle::{Handle, object};
 use super::image::Image;
 use super::region::Extent;
@@ -22,6 +23,8 @@ pub struct Memory {
     pub flags: cl_mem_flags,
     pub properties: Vec<cl_mem_properties>,
     pub image: Option<Image>,
+    /// Set at its creation, for an object that is made from one of OpenGL.
+    pub gl_twin: OnceLock<GlTwin>,
     mappings: Mutex<Vec<Mapping>>,
     /// Before `storage` and `context`, so that an object's end is announced before theirs.
     pub destructors: Destructors,
@@ -71,8 +74,8 @@ impl Memory {
         storage: Storage,
         image: Option<Image>,
     ) -> Arc<Self> {
-        let (handle, mappings, destructors) = Default::default();
-        Arc::new(Self { handle, flags, properties, image, mappings, destructors, storage, context })
+        let (handle, gl_twin, mappings, destructors) = Default::default();
+        Arc::new(Self { handle, flags, properties, image, gl_twin, mappings, destructors, storage, context })
     }
 
     pub fn has(&self, flags: cl_mem_flags) -> bool {

@@ -4,6 +4,7 @@ pub mod context;
 pub mod destructors;
 pub mod device;
 pub mod event;
+pub mod gl_twin;
 pub mod handle;
 pub mod image;
 pub mod kernel;
