@@ -76,6 +76,8 @@ pub struct State {
     /// Those that the program has set, by the stream's id and by `cudaStreamAttrID`.
     pub stream_attributes: FxHashMap<Handle, FxHashMap<u32, AttributeValue>>,
     pub most_graph_bytes: u64,
+    /// The numbers that the program has asked for, which tell allocations at one address apart.
+    pub buffer_ids: FxHashMap<Address, Handle>,
     /// Locked while kernels that launch kernels run.
     pub launch_queue: Arc<Mutex<Option<Queue>>>,
 }

@@ -101,6 +101,15 @@ pub fn call_in_context(body: impl FnOnce() -> Result) -> Status {
 pub struct Out<'a, T>(Option<&'a mut MaybeUninit<T>>);
 
 impl<T> Out<'_, T> {
+    /// For the library's own calls.
+    pub fn to(place: &mut T) -> Out<'_, T>
+    where
+        T: Copy,
+    {
+        // SAFETY: both types have one layout, and only whole values are written.
+        Out(Some(unsafe { &mut *std::ptr::from_mut(place).cast() }))
+    }
+
     pub fn is_null(&self) -> bool {
         self.0.is_none()
     }

@@ -27,5 +27,6 @@ mod registry;
 mod streams;
 mod textures;
 mod transfer;
+mod virtual_memory;
 
 pub use context::{DeviceSource, install};

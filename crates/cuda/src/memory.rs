@@ -7,13 +7,21 @@ use crate::context::Context;
 use crate::error::*;
 use crate::ipc::Export;
 use crate::registry;
+use crate::virtual_memory::SPACE;
 
 /// The allocation of any device that holds the byte at `address`. Other memory is pageable, in CUDA's words.
 pub fn locate(address: Address) -> Result<Option<(&'static Context, Allocation)>> {
     if let Some(variable) = registry::managed_variable_at(address) {
         return Ok(Some((Context::selected()?, variable)));
     }
-    Ok(Context::all()?.iter().find_map(|context| Some((context, context.device.allocation_at(address)?))))
+    let found = Context::all()?.iter().find_map(|context| Some((context, context.device.allocation_at(address)?)));
+    Ok(found.map(|(context, allocation)| match allocation.kind {
+        // The program has mapped device memory there.
+        MemoryKind::Registered if SPACE.lock().piece_at(address).is_ok() => {
+            (context, Allocation { kind: MemoryKind::Device, ..allocation })
+        }
+        _ => (context, allocation),
+    }))
 }
 
 /// No bytes give a null pointer.
@@ -49,6 +57,7 @@ impl Released {
         let (context, _) = found.filter(|(_, found)| kinds.contains(&found.kind)).ok_or_else(refuse)?;
         let mut state = context.state.lock();
         state.allocations.remove(&address).ok_or_else(refuse)?;
+        state.buffer_ids.remove(&address);
         state.pools.values_mut().for_each(|pool| pool.remove(address));
         Ok(Self { context, address, export: state.exports.remove(&address) })
     }

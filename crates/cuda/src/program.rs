@@ -74,6 +74,10 @@ impl Program {
         Ok(())
     }
 
+    pub fn module(&self, context: &Context) -> Result<Arc<dyn Module>> {
+        self.with_loaded(context, |loaded| Ok(loaded.module.clone()))
+    }
+
     /// A failure is kept for the first call that needs the module.
     pub fn load_ahead(&self, context: &Context) {
         let _ = self.with_loaded(context, |_| Ok(()));

@@ -51,6 +51,9 @@ impl Attribute {
             Self::ComputeCapabilityMinor => info.capability.minor,
             Self::MultiProcessorCount => info.compute_units,
             Self::ClockRate => info.clock_khz,
+            Self::VirtualMemoryManagementSupported | Self::HandleTypePosixFileDescriptorSupported => {
+                info.shares_host_memory.into()
+            }
             Self::IpcEventSupport | Self::MemoryPoolSupportedHandleTypes => info.shares_host_memory.into(),
             Self::L2CacheSize | Self::MaxPersistingL2CacheSize => info.cache_bytes.min(i32::MAX as u64) as u32,
             Self::KernelExecTimeout => info.has_timeout.into(),

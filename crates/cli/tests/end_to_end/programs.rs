@@ -20,6 +20,7 @@ programs! {
     cooperative_groups
     device_launches
     driver_api
+    driver_extras
     eight_bit_floats
     graphs
     integer_intrinsics

@@ -197,12 +197,12 @@ pub fn cudaDeviceGetCacheConfig(config: Out<u32>) -> Result {
 
 /// Has no effect, as on any GPU whose banks have a fixed size.
 #[apply(entry)]
-fn cudaDeviceSetSharedMemConfig(config: u32) -> Result {
+pub fn cudaDeviceSetSharedMemConfig(config: u32) -> Result {
     Context::current().and(require(config <= LAST_BANK_CONFIG))
 }
 
 #[apply(entry)]
-fn cudaDeviceGetSharedMemConfig(config: Out<u32>) -> Result {
+pub fn cudaDeviceGetSharedMemConfig(config: Out<u32>) -> Result {
     config.set(Context::current().and(Ok(FOUR_BYTE_BANKS))?)
 }
 

@@ -123,7 +123,7 @@ pub fn cudaOccupancyMaxActiveBlocksPerMultiprocessor(
 }
 
 #[apply(entry)]
-fn cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(
+pub fn cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(
     blocks: Out<u32>,
     stub: Address,
     block_size: i32,
@@ -135,7 +135,7 @@ fn cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(
 }
 
 #[apply(entry)]
-fn cudaOccupancyAvailableDynamicSMemPerBlock(
+pub fn cudaOccupancyAvailableDynamicSMemPerBlock(
     shared_bytes: Out<u64>,
     stub: Address,
     blocks: i32,

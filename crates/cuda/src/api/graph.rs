@@ -87,7 +87,7 @@ pub unsafe fn cudaGraphGetNodes(graph: Handle, nodes: List, count: Option<&mut u
 }
 
 #[apply(entry)]
-unsafe fn cudaGraphGetRootNodes(graph: Handle, nodes: List, count: Option<&mut usize>) -> Result {
+pub unsafe fn cudaGraphGetRootNodes(graph: Handle, nodes: List, count: Option<&mut usize>) -> Result {
     let graph = Graph::get(graph)?;
     let roots = graph.nodes().into_iter().filter(|&node| graph.dependencies(node).is_ok_and(|after| after.is_empty()));
     // SAFETY: the program gives the room.
@@ -95,7 +95,7 @@ unsafe fn cudaGraphGetRootNodes(graph: Handle, nodes: List, count: Option<&mut u
 }
 
 #[apply(entry)]
-unsafe fn cudaGraphGetEdges(graph: Handle, from: List, to: List, count: Option<&mut usize>) -> Result {
+pub unsafe fn cudaGraphGetEdges(graph: Handle, from: List, to: List, count: Option<&mut usize>) -> Result {
     require(from.0.is_null() == to.0.is_null())?;
     let (sources, targets): (Vec<_>, Vec<_>) = Graph::get(graph)?.edges().into_iter().unzip();
     // SAFETY: the program gives the room in both.
@@ -103,13 +103,13 @@ unsafe fn cudaGraphGetEdges(graph: Handle, from: List, to: List, count: Option<&
 }
 
 #[apply(entry)]
-unsafe fn cudaGraphNodeGetDependencies(node: Handle, nodes: List, count: Option<&mut usize>) -> Result {
+pub unsafe fn cudaGraphNodeGetDependencies(node: Handle, nodes: List, count: Option<&mut usize>) -> Result {
     // SAFETY: the program gives the room.
     unsafe { nodes.fill(Graph::of(node)?.dependencies(node)?, count) }
 }
 
 #[apply(entry)]
-unsafe fn cudaGraphNodeGetDependentNodes(node: Handle, nodes: List, count: Option<&mut usize>) -> Result {
+pub unsafe fn cudaGraphNodeGetDependentNodes(node: Handle, nodes: List, count: Option<&mut usize>) -> Result {
     let followers = Graph::of(node)?.edges().into_iter().filter(|&(from, _)| from == node).map(|(_, to)| to);
     // SAFETY: the program gives the room.
     unsafe { nodes.fill(followers, count) }
@@ -123,7 +123,12 @@ pub unsafe fn cudaGraphAddDependencies(graph: Handle, from: *const Handle, to: *
 }
 
 #[apply(entry)]
-unsafe fn cudaGraphRemoveDependencies(graph: Handle, from: *const Handle, to: *const Handle, count: usize) -> Result {
+pub unsafe fn cudaGraphRemoveDependencies(
+    graph: Handle,
+    from: *const Handle,
+    to: *const Handle,
+    count: usize,
+) -> Result {
     // SAFETY: the program gives `count` of each.
     let (graph, mut edges) = (Graph::get(graph)?, unsafe { handles(from, count)?.iter().zip(handles(to, count)?) });
     edges.try_for_each(|(&from, &to)| graph.disconnect(from, to))
@@ -162,7 +167,7 @@ pub fn cudaGraphExecUpdate(executable: Handle, graph: Handle, outcome: Out<Updat
 }
 
 #[apply(entry)]
-fn cudaGraphNodeSetEnabled(executable: Handle, node: Handle, is_enabled: u32) -> Result {
+pub fn cudaGraphNodeSetEnabled(executable: Handle, node: Handle, is_enabled: u32) -> Result {
     Executable::get(executable)?.lock().step(node)?.is_enabled = is_enabled != 0;
     Ok(())
 }
@@ -174,7 +179,7 @@ fn cudaGraphNodeGetEnabled(executable: Handle, node: Handle, is_enabled: Out<u32
 
 /// An instantiated graph is ready to run.
 #[apply(streamed_entry)]
-fn cudaGraphUpload(executable: Handle, stream: Handle) -> Result {
+pub fn cudaGraphUpload(executable: Handle, stream: Handle) -> Result {
     Executable::get(executable).and(CudaStream::get(stream)).map(drop)
 }
 

@@ -135,7 +135,7 @@ impl KernelParameters {
 
 /// # Safety
 /// `extra` is a list of pairs with an end, whose buffer has the size that it states.
-unsafe fn packed(kernel: &KernelInfo, mut extra: *const usize) -> Result<Vec<u8>> {
+pub unsafe fn packed(kernel: &KernelInfo, mut extra: *const usize) -> Result<Vec<u8>> {
     const END: usize = 0;
     const BUFFER: usize = 1;
     const SIZE: usize = 2;

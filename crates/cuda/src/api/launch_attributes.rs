@@ -26,7 +26,7 @@ const AUTOMATIC_SYNCHRONIZATION: u32 = 1;
 
 /// A `cudaLaunchAttribute`.
 #[repr(C)]
-struct Attribute {
+pub struct Attribute {
     id: u32,
     padding: u32,
     value: AttributeValue,
@@ -49,18 +49,19 @@ impl Attribute {
 }
 
 /// A `cudaLaunchConfig_t`.
+#[derive(Clone, Copy)]
 #[repr(C)]
-struct Configuration {
+pub struct Configuration {
     grid: Dim3,
     block: Dim3,
-    shared_bytes: u64,
+    pub shared_bytes: u64,
     stream: Handle,
     attributes: *const Attribute,
     count: u32,
 }
 
 #[apply(streamed_entry)]
-unsafe fn cudaLaunchKernelExC(
+pub unsafe fn cudaLaunchKernelExC(
     configuration: Option<&Configuration>,
     stub: Address,
     arguments: *const *const u8,

@@ -47,7 +47,7 @@ pub fn cudaMemPrefetchAsync(pointer: Address, size: u64, device: i32, stream: Ha
 }
 
 #[apply(streamed_entry)]
-fn cudaStreamAttachMemAsync(stream: Handle, pointer: Address, size: u64, flags: u32) -> Result {
+pub fn cudaStreamAttachMemAsync(stream: Handle, pointer: Address, size: u64, flags: u32) -> Result {
     CudaStream::get(stream)?;
     require(matches!(flags, ATTACH_GLOBAL | ATTACH_HOST | ATTACH_SINGLE))?;
     require_managed(pointer, size)

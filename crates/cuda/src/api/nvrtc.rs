@@ -216,6 +216,8 @@ macro_rules! results {
 results! {
     nvrtcGetProgramLogSize, nvrtcGetProgramLog: log;
     nvrtcGetPTXSize, nvrtcGetPTX: ptx;
-    // What the driver API loads as a cubin is PTX.
+    // What the driver API loads as a cubin, or links, is PTX.
     nvrtcGetCUBINSize, nvrtcGetCUBIN: ptx;
+    nvrtcGetLTOIRSize, nvrtcGetLTOIR: ptx;
+    nvrtcGetNVVMSize, nvrtcGetNVVM: ptx;
 }

@@ -35,7 +35,7 @@ pub fn cudaDeviceCanAccessPeer(can: Out<i32>, device: i32, peer: i32) -> Result 
 }
 
 #[apply(entry)]
-fn cudaDeviceGetP2PAttribute(value: Out<i32>, attribute: u32, device: i32, peer: i32) -> Result {
+pub fn cudaDeviceGetP2PAttribute(value: Out<i32>, attribute: u32, device: i32, peer: i32) -> Result {
     let can = can_access(Context::numbered(device)?, Context::numbered(peer)?);
     match attribute {
         _ if device == peer => Err(cudaErrorInvalidDevice),

@@ -13,9 +13,9 @@ use crate::textures::{ARRAYS, Format, MIPMAPS, OBJECTS, Object, Sampler, Texels}
 use crate::transfer::upload;
 
 pub const ARRAY: u32 = 0;
-const MIPMAP: u32 = 1;
-const LINEAR: u32 = 2;
-const PITCHED: u32 = 3;
+pub const MIPMAP: u32 = 1;
+pub const LINEAR: u32 = 2;
+pub const PITCHED: u32 = 3;
 
 /// The object in each bound reference, by the reference's address on its device.
 static BOUND: LazyLock<Mutex<FxHashMap<Address, Object>>> = LazyLock::new(Mutex::default);

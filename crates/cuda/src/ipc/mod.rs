@@ -3,7 +3,7 @@
 //! Both lie in files without a name. A handle tells where another process finds such a file under `/proc`.
 
 mod event;
-mod file;
+pub mod file;
 mod memory;
 
 pub use event::SharedEvent;

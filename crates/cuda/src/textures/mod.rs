@@ -6,6 +6,6 @@ mod format;
 mod mipmap;
 
 pub use array::{ARRAYS, Array};
-pub use descriptor::{OBJECTS, Object, Sampler, Texels};
+pub use descriptor::{LevelChoice, OBJECTS, Object, Sampler, Texels};
 pub use format::{FLOAT, Format, SIGNED, UNSIGNED};
 pub use mipmap::{MIPMAPS, Mipmap};

@@ -43,6 +43,10 @@ nvrtcResult nvrtcGetPTXSize(nvrtcProgram program, size_t *size);
 nvrtcResult nvrtcGetPTX(nvrtcProgram program, char *ptx);
 nvrtcResult nvrtcGetCUBINSize(nvrtcProgram program, size_t *size);
 nvrtcResult nvrtcGetCUBIN(nvrtcProgram program, char *cubin);
+nvrtcResult nvrtcGetLTOIRSize(nvrtcProgram program, size_t *size);
+nvrtcResult nvrtcGetLTOIR(nvrtcProgram program, char *code);
+nvrtcResult nvrtcGetNVVMSize(nvrtcProgram program, size_t *size);
+nvrtcResult nvrtcGetNVVM(nvrtcProgram program, char *code);
 
 #ifdef __cplusplus
 }

@@ -1,9 +1,9 @@
-//! Splits the PTX that clang writes into its top-level declarations and definitions.
+//! Splits PTX into its top-level declarations and definitions.
 
 use std::ops::Range;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Kind {
+pub(crate) enum Kind {
     /// `.version`, `.target` and `.address_size`.
     Heading,
     File,
@@ -15,7 +15,7 @@ pub(super) enum Kind {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Linkage {
+pub(crate) enum Linkage {
     Internal,
     Visible,
     Weak,
@@ -23,7 +23,7 @@ pub(super) enum Linkage {
 }
 
 #[derive(Debug)]
-pub(super) struct Item<'a> {
+pub(crate) struct Item<'a> {
     pub kind: Kind,
     pub linkage: Linkage,
     /// Empty unless it is a variable, a function or a kernel.
@@ -45,13 +45,13 @@ impl Item<'_> {
 }
 
 /// Where the words, strings and single signs of `text` are. Comments are left out.
-pub(super) fn tokens(text: &str) -> impl Iterator<Item = Range<usize>> {
+pub(crate) fn tokens(text: &str) -> impl Iterator<Item = Range<usize>> {
     let is_word = |sign: char| sign.is_ascii_alphanumeric() || "_$%".contains(sign);
     let mut end = 0;
     std::iter::from_fn(move || {
         let mut rest = text[end..].trim_start();
-        while rest.starts_with("//") {
-            rest = rest.split_once('\n').map_or("", |(_, next)| next.trim_start());
+        while let Some((_, close)) = [("//", "\n"), ("/*", "*/")].into_iter().find(|(open, _)| rest.starts_with(open)) {
+            rest = rest[2..].split_once(close).map_or("", |(_, next)| next.trim_start());
         }
         let first = rest.chars().next()?;
         let after = &rest[first.len_utf8()..];
@@ -76,7 +76,7 @@ fn string_length(rest: &str) -> usize {
     rest.bytes().position(closes).map_or(rest.len(), |at| at + 1)
 }
 
-pub(super) fn split(ptx: &str) -> Vec<Item<'_>> {
+pub(crate) fn split(ptx: &str) -> Vec<Item<'_>> {
     let (mut items, mut rest) = (Vec::new(), ptx);
     while let Some(first) = tokens(rest).next() {
         rest = &rest[first.start..];

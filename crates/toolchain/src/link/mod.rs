@@ -3,7 +3,7 @@
 //! The host's linker has already checked that each name is defined once, and has chosen the members of archives: every
 //! object repeats its [`Interface`] as symbols of its own. What is left is done when the program starts.
 
-mod items;
+pub(crate) mod items;
 pub mod launches;
 
 use std::borrow::Cow;

@@ -5,6 +5,7 @@ mod host;
 mod messages;
 mod options;
 pub mod runtime_source;
+pub mod texture_instructions;
 
 use std::ffi::OsString;
 use std::fs;

@@ -1,11 +1,12 @@
 //! Compiles CUDA source that a running program holds in memory, with NVRTC's options.
 
+use std::collections::BTreeSet;
 use std::fmt::Write;
 use std::fs;
 use std::path::{Component, Path};
 use std::time::SystemTime;
 
-use super::{Builder, Language, Options, Product, Warnings, search_paths};
+use super::{Builder, Built, Language, Options, Product, Warnings, search_paths};
 use crate::{Context, Error, Key, Result, Toolchain, Tuning};
 
 /// Starts the name of each variable that holds the address of an expression.
@@ -68,6 +69,8 @@ impl RuntimeOptions {
                 ("use_fast_math", None) => (build.float.approximate, build.float.flush_denormals) = (true, true),
                 ("disable-warnings" | "w", None) => build.warnings = Warnings::Hidden,
                 ("device-c" | "dc", None) => build.is_relocatable = true,
+                // Code for link-time optimisation is PTX too.
+                ("dlink-time-opt" | "dlto", None) => build.is_relocatable = true,
                 ("device-w" | "dw", None) => build.is_relocatable = false,
                 ("relocatable-device-code" | "rdc", Some(is_on)) => build.is_relocatable = is_on == "true",
                 ("device-as-default-execution-space" | "default-device", None) => options.is_device_the_default = true,
@@ -101,9 +104,9 @@ impl RuntimeSource {
         let mut key = Key::new("NVRTC").with(toolchain.clang.identity()).with(format!("{options:?}")).with(&text);
         key = key.with_all(self.headers.iter().flat_map(|(name, text)| [name, text])).with(search_paths());
         key = key.with_all(std::env::current_dir()).with(crate::build_identity());
-        let bytes = match toolchain.cache.get_derived(key) {
-            Some(bytes) => bytes,
-            None => self.build(toolchain, options, &text, key)?,
+        let bytes = match toolchain.cache.find_or_claim(key, || toolchain.cache.get_derived(key)) {
+            Ok(bytes) => bytes,
+            Err(_claim) => self.build(toolchain, options, &text, key)?,
         };
         let bytes = String::from_utf8_lossy(&bytes);
         let (ptx, log) = bytes.split_once('\0').unwrap_or((&bytes, ""));
@@ -151,10 +154,11 @@ impl RuntimeSource {
         build.preprocessor.push(format!("-I{}", Path::new(".").join(beside).display()).into());
 
         let tidy = |log: &str| log.replace(&format!("{}/", headers.display()), "");
-        let mut built = match Builder::new(toolchain, &build)?.compile(&source, Language::Cuda, Product::Ptx) {
+        let mut built = match compile_with_own_types(toolchain, build.clone(), &source) {
             Err(Error::Compile { log }) => Err(Error::Compile { log: tidy(&log) }),
             other => other,
         }?;
+        built.sources.extend(build.searched_folders());
         built.sources.retain(|file| !file.starts_with(folder.path()));
         // The folder's name would make equal sources give different PTX.
         let ptx = String::from_utf8_lossy(&built.bytes).replace(&format!("{}/", folder.path().display()), "");
@@ -162,6 +166,20 @@ impl RuntimeSource {
         toolchain.cache.put_derived(key, &bytes, &built.sources, started);
         Ok(bytes)
     }
+}
+
+/// NVRTC has no C library, so a source may define these types itself, and otherwise than the prelude has them.
+fn compile_with_own_types(toolchain: &Toolchain, mut build: Options, source: &Path) -> Result<Built> {
+    let compile = |build: &Options| Builder::new(toolchain, build)?.compile(source, Language::Cuda, Product::Ptx);
+    let first = compile(&build);
+    let Err(Error::Compile { log }) = &first else { return first };
+    let lines: Vec<_> = log.lines().collect();
+    // A message quotes its line.
+    let clashes = lines.windows(2).filter(|pair| pair[0].contains("redefinition with different types"));
+    let words = clashes.flat_map(|pair| pair[1].split(|sign: char| !sign.is_alphanumeric() && sign != '_'));
+    let names: BTreeSet<_> = words.filter(|word| word.ends_with("_t") && !word.starts_with('_')).collect();
+    build.preprocessor.extend(names.iter().map(|name| format!("-D{name}=own_{name}").into()));
+    if names.is_empty() { first } else { compile(&build) }
 }
 
 fn write_header(folder: &Path, name: &str, text: &str) -> Result<()> {
@@ -196,7 +214,10 @@ mod tests {
 
     #[test]
     fn a_bad_option_is_named() {
-        assert_eq!(parse(&["-dlto"]).unwrap_err().to_string(), "Warploom's NVRTC does not support the option -dlto");
+        assert_eq!(
+            parse(&["-optix-ir"]).unwrap_err().to_string(),
+            "Warploom's NVRTC does not support the option -optix-ir"
+        );
         assert_eq!(parse(&["-I"]).unwrap_err().to_string(), "-I needs a value");
     }
 }

@@ -81,8 +81,31 @@ fn cuCtxCreate(handle: Out<Handle>, flags: u32, device: i32) -> Result {
     })
 }
 
+/// A context cannot be limited to some multiprocessors.
+#[apply(initialised)]
+fn cuCtxCreate_v3(handle: Out<Handle>, _affinities: Address, count: i32, flags: u32, device: i32) -> Result {
+    if count == 0 { cuCtxCreate(handle, flags, device) } else { Err(cudaErrorUnsupportedExecAffinity) }
+}
+
+/// A `CUctxCreateParams`.
+#[repr(C)]
+struct Wishes {
+    affinities: Address,
+    count: i32,
+    graphics: Address,
+}
+
+#[apply(initialised)]
+fn cuCtxCreate_v4(handle: Out<Handle>, wishes: Option<&Wishes>, flags: u32, device: i32) -> Result {
+    match wishes {
+        Some(Wishes { graphics: 1.., .. }) => Err(cudaErrorNotSupported),
+        Some(&Wishes { affinities, count, .. }) => cuCtxCreate_v3(handle, affinities, count, flags, device),
+        None => cuCtxCreate(handle, flags, device),
+    }
+}
+
 #[apply(initialised_v2)]
-fn cuCtxDestroy(handle: Handle) -> Result {
+pub fn cuCtxDestroy(handle: Handle) -> Result {
     let context = CREATED.remove(handle).or(Err(cudaErrorDeviceUninitialized))?;
     if current()? == handle {
         pop()?;
@@ -129,4 +152,17 @@ fn cuCtxEnablePeerAccess(peer: Handle, flags: u32) -> Result {
 #[apply(in_context)]
 fn cuCtxDisablePeerAccess(peer: Handle) -> Result {
     cudaDeviceDisablePeerAccess(device_of(peer)?.ordinal)
+}
+
+#[apply(in_context)]
+fn cuCtxGetId(handle: Handle, id: Out<Handle>) -> Result {
+    let handle = if handle == Handle::NULL { current()? } else { handle };
+    device_of(handle).and_then(|_| id.set(handle))
+}
+
+/// All contexts of a device share its streams.
+#[apply(in_context)]
+fn cuStreamGetCtx(stream: Handle, handle: Out<Handle>) -> Result {
+    let (owner, own) = (CudaStream::find(stream)?.context, current()?);
+    handle.set(if device_of(own)?.ordinal == owner.ordinal { own } else { owner.primary_handle })
 }

@@ -4,7 +4,7 @@ use std::ffi::c_void;
 
 use warploom_runtime::{Allocation, Copy3d, Fill3d, MemoryKind, Pitched};
 
-use super::{in_context, in_context_v2};
+use super::{in_context, in_context_v2, initialised};
 use crate::api::allocation::{cudaMalloc, cudaMallocPitch};
 use crate::api::node::given;
 use crate::api::pitched::{Extent, PitchedPointer, plane};
@@ -18,6 +18,19 @@ const HOST: u32 = 1;
 const DEVICE: u32 = 2;
 const ARRAY: u32 = 3;
 const UNIFIED: u32 = 4;
+
+// The values of `CUpointer_attribute`.
+const CONTEXT: u32 = 1;
+const MEMORY_TYPE: u32 = 2;
+const DEVICE_POINTER: u32 = 3;
+const HOST_POINTER: u32 = 4;
+const SYNCHRONOUS_TRANSFERS: u32 = 6;
+const BUFFER_ID: u32 = 7;
+const IS_MANAGED: u32 = 8;
+const DEVICE_ORDINAL: u32 = 9;
+const RANGE_START: u32 = 11;
+const RANGE_SIZE: u32 = 12;
+const IS_MAPPED: u32 = 13;
 
 #[apply(in_context_v2)]
 fn cuMemAlloc(pointer: Out<Address>, size: u64) -> Result {
@@ -37,16 +50,8 @@ fn cuMemGetAddressRange(start: Out<Address>, size: Out<u64>, pointer: Address) -
     Ok(())
 }
 
-#[apply(in_context)]
+#[apply(initialised)]
 unsafe fn cuPointerGetAttribute(value: *mut c_void, attribute: u32, pointer: Address) -> Result {
-    const CONTEXT: u32 = 1;
-    const MEMORY_TYPE: u32 = 2;
-    const DEVICE_POINTER: u32 = 3;
-    const HOST_POINTER: u32 = 4;
-    const IS_MANAGED: u32 = 8;
-    const DEVICE_ORDINAL: u32 = 9;
-    const RANGE_START: u32 = 11;
-    const RANGE_SIZE: u32 = 12;
     let (context, Allocation { address, size, kind }) = given(locate(pointer)?.filter(|_| !value.is_null()))?;
     let on_host = matches!(kind, MemoryKind::Pinned | MemoryKind::Registered);
     // SAFETY: the program gives room for the attribute's type.
@@ -56,11 +61,40 @@ unsafe fn cuPointerGetAttribute(value: *mut c_void, attribute: u32, pointer: Add
             MEMORY_TYPE => *value.cast() = if on_host { HOST } else { DEVICE },
             DEVICE_POINTER => *value.cast() = pointer,
             HOST_POINTER if on_host || kind == MemoryKind::Managed => *value.cast() = pointer,
+            BUFFER_ID => *value.cast() = *context.state.lock().buffer_ids.entry(address).or_insert_with(Handle::unique),
             IS_MANAGED => *value.cast() = u32::from(kind == MemoryKind::Managed),
             DEVICE_ORDINAL => *value.cast() = context.ordinal,
             RANGE_START => *value.cast() = address,
             RANGE_SIZE => *value.cast() = size,
+            IS_MAPPED => *value.cast() = true,
             _ => return Err(cudaErrorInvalidValue),
+        }
+    }
+    Ok(())
+}
+
+/// The one attribute is for devices that read the memory behind CUDA's back, which none can here.
+#[apply(in_context)]
+fn cuPointerSetAttribute(value: Address, attribute: u32, pointer: Address) -> Result {
+    require(value != 0 && attribute == SYNCHRONOUS_TRANSFERS && locate(pointer)?.is_some())
+}
+
+/// An attribute that the pointer lacks is zero.
+#[apply(initialised)]
+unsafe fn cuPointerGetAttributes(count: u32, keys: *const u32, values: *const *mut c_void, pointer: Address) -> Result {
+    require(!keys.is_null() && !values.is_null())?;
+    for index in 0..count as usize {
+        // SAFETY: the program gives `count` attributes, and room for each.
+        unsafe {
+            let (attribute, value) = (*keys.add(index), *values.add(index));
+            let bytes = match attribute {
+                CONTEXT | DEVICE_POINTER | HOST_POINTER | BUFFER_ID | RANGE_START | RANGE_SIZE => 8,
+                MEMORY_TYPE | IS_MANAGED | DEVICE_ORDINAL => 4,
+                IS_MAPPED => 1,
+                _ => return Err(cudaErrorInvalidValue),
+            };
+            require(!value.is_null())?;
+            cuPointerGetAttribute(value, attribute, pointer).unwrap_or_else(|_| value.write_bytes(0, bytes));
         }
     }
     Ok(())
@@ -89,7 +123,7 @@ impl Location {
 
 /// A `CUDA_MEMCPY2D`.
 #[repr(C)]
-struct Description2d {
+pub struct Description2d {
     from_and_to: [End2d; 2],
     width: u64,
     height: u64,
@@ -142,7 +176,7 @@ macro_rules! transfers {
     ($($now:ident, $later:ident($($parameter:ident: $type:ty),*) => $transfer:ident($($argument:expr),*);)*) => {$(
         #[apply(in_context_v2)]
         #[allow(unused_unsafe)]
-        unsafe fn $now($($parameter: $type),*) -> Result {
+        pub unsafe fn $now($($parameter: $type),*) -> Result {
             // SAFETY: the program guarantees its memory.
             unsafe { $transfer($($argument,)* Timing::Now) }
         }
@@ -171,6 +205,12 @@ transfers! {
         => copy(given(description)?.to_copy()?, Direction::INFERRED);
     cuMemcpy3D, cuMemcpy3DAsync(description: Option<&Description3d>)
         => copy(given(description)?.to_copy()?, Direction::INFERRED);
+    cuMemcpy3DPeer, cuMemcpy3DPeerAsync(description: Option<&Description3d>)
+        => copy(given(description)?.to_copy()?, Direction::INFERRED);
+    cuMemcpyHtoA, cuMemcpyHtoAAsync(to: Handle, offset: u64, from: Address, size: u64)
+        => copy(Copy3d::linear(in_row(to, offset, size)?, from, size), Direction::INFERRED);
+    cuMemcpyAtoH, cuMemcpyAtoHAsync(to: Address, from: Handle, offset: u64, size: u64)
+        => copy(Copy3d::linear(to, in_row(from, offset, size)?, size), Direction::INFERRED);
     cuMemsetD8, cuMemsetD8Async(to: Address, value: u8, count: u64) => fill_rows(to, 0, &[value], count, 1);
     cuMemsetD16, cuMemsetD16Async(to: Address, value: u16, count: u64)
         => fill_rows(to, 0, &value.to_le_bytes(), count, 1);
@@ -182,6 +222,27 @@ transfers! {
         => fill_rows(to, pitch, &value.to_le_bytes(), width, height);
     cuMemsetD2D32, cuMemsetD2D32Async(to: Address, pitch: u64, value: u32, width: u64, height: u64)
         => fill_rows(to, pitch, &value.to_le_bytes(), width, height);
+}
+
+/// Where these bytes of an array's first row are.
+fn in_row(array: Handle, offset: u64, size: u64) -> Result<Address> {
+    Ok(ARRAYS.get(array)?.area([offset, 0, 0], [size, 1, 1])?.address)
+}
+
+#[apply(in_context_v2)]
+unsafe fn cuMemcpyAtoA(to: Handle, to_offset: u64, from: Handle, from_offset: u64, size: u64) -> Result {
+    // SAFETY: both ends lie in arrays.
+    unsafe { cuMemcpyHtoA(to, to_offset, in_row(from, from_offset, size)?, size) }
+}
+
+#[apply(in_context_v2)]
+fn cuStreamWriteValue32(stream: Handle, to: Address, value: u32, _flags: u32) -> Result {
+    fill_rows(to, 0, &value.to_le_bytes(), 1, 1, Timing::In(stream))
+}
+
+#[apply(in_context_v2)]
+fn cuStreamWriteValue64(stream: Handle, to: Address, value: u64, _flags: u32) -> Result {
+    fill_rows(to, 0, &value.to_le_bytes(), 1, 1, Timing::In(stream))
 }
 
 /// `width` counts elements.

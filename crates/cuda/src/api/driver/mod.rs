@@ -1,12 +1,19 @@
 //! The driver API, as `cuda.h` declares it. It shares the runtime API's handles and state, and most error codes.
 
+mod absent;
 mod context;
 mod graph;
+mod image;
+mod kernel;
+mod legacy;
 mod library;
+mod link;
 mod memory;
 mod module;
+mod references;
 mod texture;
 mod twins;
+mod virtual_memory;
 
 use std::ffi::{CStr, c_char};
 
@@ -37,6 +44,7 @@ exporters! { $
     initialised_v2: call_initialised ["", "_v2"];
     in_context: call_in_context [""];
     in_context_v2: call_in_context ["", "_v2"];
+    in_context_v3: call_in_context ["", "_v2", "_v3"];
 }
 
 /// # Safety

@@ -1,16 +1,20 @@
-//! The functions that the runtime API has too, with the same parameters.
+//! The functions that the runtime API has too, or that have a second name, with the same parameters.
 
-use std::ffi::c_void;
+use std::ffi::{c_char, c_void};
 
-use super::{in_context, in_context_v2, initialised};
+use super::memory::{self, Description2d};
+use super::{in_context, in_context_v2, initialised, module, references};
 use crate::api::graph::{List, UpdateOutcome};
 use crate::api::launch::KernelParameters;
 use crate::api::prelude::*;
 use crate::api::stream::{CallbackFunction, HostFunction};
 use crate::api::{
-    allocation, array, capture, device, event, function, graph, managed, node, peer, pool, status, stream, texture,
+    allocation, array, capture, device, event, function, graph, ipc, launch_attributes, managed, node, peer, pool,
+    status, stream, texture,
 };
 use crate::graphs::HostCall;
+use crate::ipc::Ticket;
+use crate::streams::AttributeValue;
 use crate::textures::Object;
 
 macro_rules! twins {
@@ -42,6 +46,27 @@ twins! {
         cuGraphAddDependencies
             = graph::cudaGraphAddDependencies(graph: Handle, from: *const Handle, to: *const Handle, count: usize);
         cuGraphExecDestroy = graph::cudaGraphExecDestroy(executable: Handle);
+        cuGraphGetRootNodes = graph::cudaGraphGetRootNodes(graph: Handle, nodes: List, count: Option<&mut usize>);
+        cuGraphGetEdges = graph::cudaGraphGetEdges(graph: Handle, from: List, to: List, count: Option<&mut usize>);
+        cuGraphNodeGetDependencies = graph::cudaGraphNodeGetDependencies(
+            node: Handle, nodes: List, count: Option<&mut usize>);
+        cuGraphNodeGetDependentNodes = graph::cudaGraphNodeGetDependentNodes(
+            node: Handle, nodes: List, count: Option<&mut usize>);
+        cuGraphRemoveDependencies = graph::cudaGraphRemoveDependencies(
+            graph: Handle, from: *const Handle, to: *const Handle, count: usize);
+        cuGraphDebugDotPrint = graph::cudaGraphDebugDotPrint(graph: Handle, path: *const c_char, flags: u32);
+        cuDeviceGetByPCIBusId = device::cudaDeviceGetByPCIBusId(device: Out<i32>, text: *const c_char);
+        cuDeviceGetP2PAttribute = peer::cudaDeviceGetP2PAttribute(
+            value: Out<i32>, attribute: u32, device: i32, peer: i32);
+        cuDeviceGetMemPool = pool::cudaDeviceGetMemPool(pool: Out<Handle>, device: i32);
+        cuDeviceSetMemPool = pool::cudaDeviceSetMemPool(device: i32, pool: Handle);
+        cuMemPoolCreate = pool::cudaMemPoolCreate(pool: Out<Handle>, properties: Option<&pool::PoolProperties>);
+        cuMemPoolSetAccess = pool::cudaMemPoolSetAccess(pool: Handle, accesses: *const pool::PoolAccess, count: usize);
+        cuMemPoolGetAccess
+            = pool::cudaMemPoolGetAccess(flags: Out<u32>, pool: Handle, location: Option<&pool::Location>);
+        cuMemPoolDestroy = pool::cudaMemPoolDestroy(pool: Handle);
+        cuMemPoolTrimTo = pool::cudaMemPoolTrimTo(pool: Handle, bytes_to_keep: u64);
+        cuThreadExchangeStreamCaptureMode = capture::cudaThreadExchangeStreamCaptureMode(mode: Option<&mut u32>);
     }
     in_context {
         cuCtxGetDevice = device::cudaGetDevice(device: Out<i32>);
@@ -101,8 +126,52 @@ twins! {
             node: Out<Handle>, graph: Handle, after: *const Handle, count: usize, call: Option<&HostCall>);
         cuGraphAddChildGraphNode = node::cudaGraphAddChildGraphNode(
             node: Out<Handle>, graph: Handle, after: *const Handle, count: usize, child: Handle);
+        cuGraphUpload = graph::cudaGraphUpload(executable: Handle, stream: Handle);
+        cuGraphNodeSetEnabled = graph::cudaGraphNodeSetEnabled(executable: Handle, node: Handle, is_enabled: u32);
+        cuGraphAddEventRecordNode = node::cudaGraphAddEventRecordNode(
+            node: Out<Handle>, graph: Handle, after: *const Handle, count: usize, event: Handle);
+        cuGraphAddEventWaitNode = node::cudaGraphAddEventWaitNode(
+            node: Out<Handle>, graph: Handle, after: *const Handle, count: usize, event: Handle);
+        cuStreamGetCaptureInfo_v2 = capture::cudaStreamGetCaptureInfo_v2(
+            stream: Handle, status: Out<u32>, id: Out<Handle>, graph: Out<Handle>, after: Out<*const Handle>,
+            count: Out<usize>);
+        cuStreamUpdateCaptureDependencies = capture::cudaStreamUpdateCaptureDependencies(
+            stream: Handle, after: *const Handle, count: usize, flags: u32);
+        cuStreamGetId = stream::cudaStreamGetId(stream: Handle, id: Out<Handle>);
+        cuStreamSetAttribute = launch_attributes::cudaStreamSetAttribute(
+            stream: Handle, attribute: u32, value: Option<&AttributeValue>);
+        cuStreamGetAttribute = launch_attributes::cudaStreamGetAttribute(
+            stream: Handle, attribute: u32, value: Out<AttributeValue>);
+        cuStreamAttachMemAsync = managed::cudaStreamAttachMemAsync(
+            stream: Handle, pointer: Address, size: u64, flags: u32);
+        cuCtxResetPersistingL2Cache = launch_attributes::cudaCtxResetPersistingL2Cache();
+        cuCtxSetSharedMemConfig = device::cudaDeviceSetSharedMemConfig(config: u32);
+        cuCtxGetSharedMemConfig = device::cudaDeviceGetSharedMemConfig(config: Out<u32>);
+        cuMemAllocFromPoolAsync = pool::cudaMallocFromPoolAsync(
+            pointer: Out<Address>, size: u64, pool: Handle, stream: Handle);
+        cuIpcGetMemHandle = ipc::cudaIpcGetMemHandle(handle: Out<Ticket>, pointer: Address);
+        cuIpcCloseMemHandle = ipc::cudaIpcCloseMemHandle(pointer: Address);
+        cuIpcGetEventHandle = ipc::cudaIpcGetEventHandle(handle: Out<Ticket>, event: Handle);
+        cuIpcOpenEventHandle = ipc::cudaIpcOpenEventHandle(event: Out<Handle>, handle: Ticket);
+        cuMipmappedArrayGetLevel = array::cudaGetMipmappedArrayLevel(array: Out<Handle>, mipmap: Handle, level: u32);
+        cuMipmappedArrayDestroy = array::cudaFreeMipmappedArray(mipmap: Handle);
+        cuOccupancyMaxActiveBlocksPerMultiprocessorWithFlags
+            = function::cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(
+                blocks: Out<u32>, kernel: Address, block_size: i32, shared_bytes: u64, flags: u32);
+        cuOccupancyAvailableDynamicSMemPerBlock = function::cudaOccupancyAvailableDynamicSMemPerBlock(
+            shared_bytes: Out<u64>, kernel: Address, blocks: i32, block_size: i32);
+        cuModuleGetFunction = module::cuLibraryGetKernel(kernel: Out<Address>, module: Handle, name: *const c_char);
+        cuLibraryGetGlobal = module::cuModuleGetGlobal(
+            pointer: Out<Address>, size: Out<u64>, library: Handle, name: *const c_char);
+        cuModuleGetSurfRef = module::cuModuleGetTexRef(reference: Out<Handle>, module: Handle, name: *const c_char);
+        cuSurfRefSetArray = references::cuTexRefSetArray(reference: Handle, array: Handle, flags: u32);
+        cuSurfRefGetArray = references::cuTexRefGetArray(array: Out<u64>, reference: Handle);
     }
     in_context_v2 {
+        cuIpcOpenMemHandle = ipc::cudaIpcOpenMemHandle(pointer: Out<Address>, handle: Ticket, flags: u32);
+        cuMemcpyDtoA = memory::cuMemcpyHtoA(to: Handle, offset: u64, from: Address, size: u64);
+        cuMemcpyAtoD = memory::cuMemcpyAtoH(to: Address, from: Handle, offset: u64, size: u64);
+        cuMemcpy2DUnaligned = memory::cuMemcpy2D(description: Option<&Description2d>);
         cuMemGetInfo = allocation::cudaMemGetInfo(free: Out<u64>, total: Out<u64>);
         cuMemFree = allocation::cudaFree(pointer: Address);
         cuMemAllocHost = allocation::cudaMallocHost(pointer: Out<Address>, size: u64);

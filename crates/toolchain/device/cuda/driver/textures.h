@@ -10,6 +10,7 @@
 
 #define CU_TRSF_READ_AS_INTEGER 0x01
 #define CU_TRSF_NORMALIZED_COORDINATES 0x02
+#define CU_TRSF_SRGB 0x10
 
 typedef unsigned long long CUtexObject;
 typedef unsigned long long CUsurfObject;
@@ -28,6 +29,7 @@ typedef enum CUarray_format_enum {
 
 typedef enum CUresourcetype_enum {
   CU_RESOURCE_TYPE_ARRAY = 0,
+  CU_RESOURCE_TYPE_MIPMAPPED_ARRAY = 1,
   CU_RESOURCE_TYPE_LINEAR = 2,
   CU_RESOURCE_TYPE_PITCH2D = 3
 } CUresourcetype;
@@ -59,6 +61,9 @@ typedef struct CUDA_RESOURCE_DESC_st {
     struct {
       CUarray hArray;
     } array;
+    struct {
+      CUmipmappedArray hMipmappedArray;
+    } mipmap;
     struct {
       CUdeviceptr devPtr;
       CUarray_format format;

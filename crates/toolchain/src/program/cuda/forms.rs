@@ -4,6 +4,7 @@ use std::ffi::{OsStr, OsString};
 
 use crate::device::in_parallel;
 use crate::image::SectionKind;
+use crate::program::texture_instructions::in_software;
 use crate::program::{Builder, Product};
 use crate::{Result, Tuning, flags, gpu, unoptimised};
 
@@ -17,11 +18,14 @@ impl Builder<'_> {
         let mut kinds = vec![if tuning == Tuning::Gpu { SectionKind::GpuPtx } else { SectionKind::Ptx }];
         kinds.extend((is_object && tuning == Tuning::Both).then_some(SectionKind::GpuPtx));
         kinds.extend((is_object && !self.options.is_never_checked).then_some(SectionKind::UnoptimisedPtx));
-        let mut translated = in_parallel(&kinds, |kind| match kind {
+        let translate = |kind: &SectionKind| match kind {
             SectionKind::GpuPtx => self.translate_for_gpu(module),
             SectionKind::UnoptimisedPtx => self.translate(&unoptimised::separate_variables(module), unoptimised::FLAGS),
             _ => self.translate(module, &[] as &[&str]),
-        });
+        };
+        // Inline PTX may hold texture instructions.
+        let finish = |ptx: Vec<u8>| in_software(&String::from_utf8_lossy(&ptx)).into_owned().into_bytes();
+        let mut translated = in_parallel(&kinds, |kind| translate(kind).map(finish));
         let main = translated.remove(0)?;
         Ok((main, kinds[1..].iter().zip(translated).filter_map(|(&kind, ptx)| Some((kind, ptx.ok()?))).collect()))
     }

@@ -113,6 +113,7 @@ impl Builder<'_> {
         let mut built = self.run_pass(Side::Device, unit, &front_end)?;
         let module = rewrite::rewrite(&String::from_utf8_lossy(&built.bytes), self.options.is_relocatable);
         let module = if unit.has_device_runtime { device_runtime::use_handles(&module) } else { module };
+        let module = if product == Product::Ptx { rewrite::export_static_variables(&module) } else { module };
         let (ptx, further) = self.translate_forms(&module, product)?;
         built.bytes = ptx;
         further_forms.get_or_init(|| further);

@@ -44,6 +44,21 @@ pub(super) fn rewrite(module: &str, is_relocatable: bool) -> String {
     text
 }
 
+/// Where there is no host code, the program may reach any `static` variable by its name. A constant that starts as
+/// anything but zero is taken to be meant as one.
+pub(super) fn export_static_variables(module: &str) -> String {
+    let export = |line: &str| {
+        let (name, rest) = line.strip_prefix("@_ZL")?.split_once(" = internal addrspace(")?;
+        let (space, rest) = rest.split_once(") ").filter(|(space, _)| ["1", "4"].contains(space))?;
+        let is_zero = [" zeroinitializer,", " 0,", " 0.000000e+00,", " null,"]
+            .iter()
+            .any(|zero| rest.contains(&format!("{zero} align")));
+        let value = rest.strip_prefix("global ").or(rest.strip_prefix("constant ").filter(|_| is_zero))?;
+        Some(format!("@_ZL{name} = addrspace({space}) externally_initialized global {value}"))
+    };
+    module.split_inclusive('\n').map(|line| export(line).unwrap_or_else(|| line.to_owned())).collect()
+}
+
 fn is_exported_function(line: &str) -> bool {
     line.starts_with("define dso_local ") && !line.starts_with("define dso_local ptx_kernel ")
 }
