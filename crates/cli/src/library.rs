@@ -6,8 +6,13 @@ use std::path::PathBuf;
 use warploom_toolchain::store::{LIBRARY_FILE, LIBRARY_FOLDER, LIBRARY_ITEM};
 use warploom_toolchain::{Context, Key, Result, Store};
 
-/// The names by which programs open the driver API and NVRTC while they run.
-const ALIASES: [&str; 5] = ["libcuda.so", "libcuda.so.1", "libnvrtc.so", "libnvrtc.so.12", "libnvrtc.so.13"];
+/// The names by which programs open CUDA's libraries while they run.
+#[rustfmt::skip]
+const ALIASES: [&str; 16] = [
+    "libcuda.so", "libcuda.so.1", "libnvrtc.so", "libnvrtc.so.12", "libnvrtc.so.13",
+    "libcublas.so", "libcublas.so.12", "libcublas.so.13", "libcublasLt.so", "libcublasLt.so.12", "libcublasLt.so.13",
+    "libcufft.so", "libcufft.so.11", "libcufft.so.12", "libcurand.so", "libcurand.so.10",
+];
 
 static BYTES: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/library"));
 

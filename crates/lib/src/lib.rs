@@ -8,6 +8,8 @@ mod tools;
 
 use std::sync::{Arc, LazyLock};
 
+// Only for what it exports.
+use warploom_libraries as _;
 use warploom_runtime::settings::DeviceChoice;
 use warploom_runtime::{Device, Result, Settings};
 

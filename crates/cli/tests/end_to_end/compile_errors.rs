@@ -33,7 +33,7 @@ fn cc_shows_a_warning_once_and_run_shows_none() {
 #[test]
 fn what_is_missing_is_named() {
     let cases = [
-        ("#include <cublas_v2.h>", "Warploom does not provide cuBLAS"),
+        ("#include <cusparse.h>", "Warploom does not provide cuSPARSE"),
         ("__device__ int f(int); __global__ void k(int *p) { *p = f(1); }", "uses f(int), which this file does not"),
         ("void absent(); int main() { absent(); }", "undefined reference to `absent()'"),
     ];

@@ -4,6 +4,7 @@
 
 #include "cuda_runtime_api.h"
 #include "driver_functions.h"
+#include "library_types.h"
 #include "vector_functions.h"
 
 #if defined(__CUDA__) && !defined(__CUDA_ARCH__)
@@ -189,8 +190,8 @@ template <class T> static inline cudaError_t cudaFuncSetSharedMemConfig(T *kerne
 
 #if __cplusplus >= 201103L
 template <class... Parameters>
-static inline cudaError_t __wl_launch(const cudaLaunchConfig_t *configuration, const void *kernel,
-                                      Parameters... values) {
+static inline cudaError_t __wl_launch_with(const cudaLaunchConfig_t *configuration, const void *kernel,
+                                           Parameters... values) {
   void *arguments[] = {(void *)__builtin_addressof(values)..., nullptr};
   return ::cudaLaunchKernelExC(configuration, kernel, arguments);
 }
@@ -198,7 +199,7 @@ static inline cudaError_t __wl_launch(const cudaLaunchConfig_t *configuration, c
 template <class... Parameters, class... Arguments>
 static inline cudaError_t cudaLaunchKernelEx(const cudaLaunchConfig_t *configuration, void (*kernel)(Parameters...),
                                              Arguments &&...arguments) {
-  return __wl_launch<Parameters...>(configuration, (const void *)kernel, static_cast<Arguments &&>(arguments)...);
+  return __wl_launch_with<Parameters...>(configuration, (const void *)kernel, static_cast<Arguments &&>(arguments)...);
 }
 #endif
 

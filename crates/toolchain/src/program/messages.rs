@@ -30,9 +30,8 @@ const PACKAGED: [(&str, &str, &str); 3] =
 const ABSENT: &[(&str, &[&str])] = &[
     ("4-bit and 6-bit floats", &["cuda_fp4.h", "cuda_fp6.h"]),
     ("graphics interoperation", &["cuda_gl_interop.h", "cudaGL.h"]),
-    ("cuBLAS", &["cublas"]),
-    ("cuRAND", &["curand"]),
-    ("cuFFT", &["cufft"]),
+    ("cuRAND's MTGP32", &["curand_mtgp32"]),
+    ("cuFFT's FFTW interface", &["cufftw.h"]),
     ("cuSPARSE", &["cusparse"]),
     ("cuSOLVER", &["cusolver"]),
     ("cuDNN", &["cudnn"]),
@@ -45,6 +44,11 @@ const ABSENT: &[(&str, &[&str])] = &[
     ("CUPTI", &["cupti"]),
     ("cuTENSOR", &["cutensor"]),
 ];
+
+const WITHOUT: &str = "build without the code that uses it, or with NVIDIA's toolkit on a GPU";
+
+/// The libraries of which Warploom has a part. The names of their functions and types begin alike, in lower case.
+const PARTIAL: [&str; 3] = ["cuBLAS", "cuFFT", "cuRAND"];
 
 pub(super) fn with_advice(mut log: String) -> String {
     let mentions = |text: &&str| log.contains(text);
@@ -61,9 +65,19 @@ pub(super) fn with_advice(mut log: String) -> String {
     let remedies = remedies
         .chain(packages.map(|(_, name, package)| format!("{name} comes from the system: sudo apt install {package}")));
     let absences = ABSENT.iter().filter(|(_, headers)| headers.iter().any(misses));
-    let notes: Vec<_> = remedies.chain(absences.map(|(part, _)| format!("Warploom does not provide {part}"))).collect();
+    let absences = absences.map(|(part, _)| format!("Warploom does not provide {part}; {WITHOUT}"));
+    let gaps = PARTIAL.iter().filter(|library| log.lines().any(|line| names_unknown(line, &library.to_lowercase())));
+    let gaps = gaps.map(|library| format!("Warploom has only the common parts of {library}; see docs/libraries.md"));
+    let notes: Vec<_> = remedies.chain(absences).chain(gaps).collect();
     log.extend(notes.iter().map(|note| format!("note: {note}\n")));
     name_device_symbols(&log)
+}
+
+/// Whether the line says that a name with this beginning is unknown, in the words of clang, gcc or the linker.
+fn names_unknown(line: &str, prefix: &str) -> bool {
+    let signs = ["undeclared", "unknown type", "not declared", "implicit declaration", "undefined reference"];
+    let first_name = line.split(['\'', '‘', '`']).nth(1).unwrap_or_default();
+    first_name.starts_with(prefix) && signs.iter().any(|sign| line.contains(sign))
 }
 
 pub(super) fn demangle(name: &str) -> String {
@@ -132,8 +146,10 @@ mod tests {
 
     #[test]
     fn a_missing_library_is_named() {
-        let advised = with_advice("a.cu:1:10: fatal error: 'cublas_v2.h' file not found\n".to_owned());
-        assert!(advised.ends_with("\nnote: Warploom does not provide cuBLAS\n"));
+        let advised = with_advice("a.cu:1:10: fatal error: 'cusparse.h' file not found\n".to_owned());
+        assert!(advised.contains("\nnote: Warploom does not provide cuSPARSE; build without"));
+        let advised = with_advice("a.cu:1:10: error: use of undeclared identifier 'cufftXtSetCallback'\n".to_owned());
+        assert!(advised.contains("\nnote: Warploom has only the common parts of cuFFT"));
         let advised = with_advice("a.cpp:1:10: fatal error: thrust/sort.h: No such file or directory\n".to_owned());
         assert!(advised.ends_with("\nnote: Thrust comes from the system: sudo apt install libthrust-dev\n"));
         let unrelated = "a.cu:1:10: fatal error: 'mine.h' file not found\n";
