@@ -25,7 +25,7 @@ const FEATURES: [(Feature, usize, u8); 15] = [
     (Feature::Barrier, 5, 40),
     (Feature::Warp, 4, 25),
     (Feature::Atomic, 2, 25),
-    (Feature::Poll, 2, 20),
+    (Feature::Poll, 1, 20),
     (Feature::Call, 2, 20),
     (Feature::Volatile, 1, 8),
     (Feature::Irreducible, 1, 10),

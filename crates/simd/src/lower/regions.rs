@@ -16,6 +16,8 @@ use crate::analysis::{Analysis, Structure};
 /// Code after a barrier that may be skipped stands in several regions. This bounds the total, as a multiple of the
 /// kernel's size.
 const MOST_GROWTH: usize = 16;
+/// What follows a yield is always a further copy, in code for whole warps, and so counts several times.
+const YIELD_WEIGHT: usize = 3;
 
 pub struct Cut {
     /// Each with whether it follows a yield.
@@ -70,12 +72,13 @@ pub fn cut(
     let mut budget = MOST_GROWTH * (structure.bulk[Function::ENTRY].insts + 1000);
     let mut regions = Vec::new();
     for point in std::iter::once(None).chain((0..plan.points.len()).map(Some)) {
-        let region = Copier::new(&plan).copy(point);
-        match budget.checked_sub(region.insts.len()).filter(|_| plan.saves.end <= MAX_SCRATCH_BYTES) {
+        let (region, follows_yield) = (Copier::new(&plan).copy(point), point.is_some_and(|point| plan.is_yield(point)));
+        let cost = region.insts.len() * if follows_yield { YIELD_WEIGHT } else { 1 };
+        match budget.checked_sub(cost).filter(|_| plan.saves.end <= MAX_SCRATCH_BYTES) {
             Some(left) => budget = left,
             None => return Err(Unsupported::new("it has too many barriers or waits", Location::default())),
         }
-        regions.push((region, point.is_some_and(|point| plan.is_yield(point))));
+        regions.push((region, follows_yield));
     }
     let yield_states = (!yields.is_empty()).then(|| yield_states..yield_states + 4 * u64::from(threads.ranks()));
     Ok(Cut { regions, schedule, scratch_bytes: plan.saves.end, yield_states })
