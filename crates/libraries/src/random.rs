@@ -182,6 +182,8 @@ entries! {
     fn curandGenerateSeeds(handle: Handle) => with(handle, |_| Ok(()));
     fn curandGetDirectionVectors32(place: Out<*const u32>, set: u32) => directions(place, set, 101, short_directions);
     fn curandGetDirectionVectors64(place: Out<*const u64>, set: u32) => directions(place, set, 103, long_directions);
+    fn curandGetScrambleConstants32(_place: Address) => Err(unsupported(SCRAMBLED));
+    fn curandGetScrambleConstants64(_place: Address) => Err(unsupported(SCRAMBLED));
     fn curandGetVersion(version: Out<i32>) => give(version, VERSION[0] * 1000 + VERSION[1] * 100 + VERSION[2]);
     fn curandGetProperty(property: u32, value: Out<i32>) => give(value, version_part(VERSION, property)?);
 }
