@@ -25,6 +25,8 @@ pub struct Pair {
     pub sink: Sink,
     /// Held while a command runs, and while memory is freed.
     pub turn: Mutex<History>,
+    /// Each host function that has not ended holds a clone.
+    pub host_calls: Arc<()>,
     book: RwLock<Book>,
     modules: Mutex<Vec<Weak<Code>>>,
 }
@@ -52,8 +54,8 @@ impl Pair {
 impl PairedDevice {
     pub fn new(cpu: Arc<dyn Device>, gpu: Arc<dyn Device>, options: Options, sink: Sink) -> Result<Self> {
         let rehearsals = cpu.create_stream(StreamKind::Isolated)?;
-        let (turn, book, modules) = Default::default();
-        Ok(Self(Arc::new(Pair { cpu, gpu, rehearsals, options, sink, turn, book, modules })))
+        let (turn, host_calls, book, modules) = Default::default();
+        Ok(Self(Arc::new(Pair { cpu, gpu, rehearsals, options, sink, turn, host_calls, book, modules })))
     }
 
     fn note(&self, allocation: Allocation) {

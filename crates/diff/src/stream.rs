@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use warploom_runtime::{Command, Error, Event, Result, Stream, StreamKind, Submission, report};
+use warploom_runtime::{Command, Error, Event, Launch, Result, Stream, StreamKind, Submission, report};
 
 use crate::device::Pair;
 use crate::module::PairedKernel;
@@ -21,28 +21,44 @@ impl PairedStream {
     fn check_fault(&self) -> Result<()> {
         self.pair.gpu.sticky_fault().filter(|_| self.kind != StreamKind::Isolated).map_or(Ok(()), Err)
     }
+
+    /// Gives whether to wait for the launch, so that the program cannot change memory while the CPU's run is undone.
+    /// There is no waiting behind what may itself wait for the program: a host function, or an isolated stream's event.
+    fn admit(&self, launch: &Launch) -> Result<bool> {
+        let kernel = PairedKernel::of(launch)?;
+        if self.kind == StreamKind::Isolated {
+            return Ok(false);
+        }
+        launch.check(&self.pair.gpu.info().limits)?;
+        Ok(kernel.is_wanted(&self.pair.options) && Arc::strong_count(&self.pair.host_calls) == 1)
+    }
+
+    fn host_call(&self, function: Box<dyn FnOnce() + Send>) -> Command {
+        let (pending, gpu, kind) = (self.pair.host_calls.clone(), self.pair.gpu.clone(), self.kind);
+        Command::Host(Box::new(move || {
+            if kind == StreamKind::Isolated || gpu.sticky_fault().is_none() {
+                function();
+            }
+            drop(pending);
+        }))
+    }
 }
 
 impl Stream for PairedStream {
     unsafe fn submit(&self, mut submission: Submission) -> Result<()> {
         self.check_fault()?;
-        // A program that went on could change memory while a launch is being undone. An isolated stream must let it,
-        // since the program may be yet to end an event.
-        let mut waits = false;
-        if let Command::Launch(launch) = &submission.command {
-            let kernel = PairedKernel::of(launch)?;
-            if self.kind != StreamKind::Isolated {
-                launch.check(&self.pair.gpu.info().limits)?;
-                waits = kernel.is_wanted(&self.pair.options);
+        let waits = if let Command::Launch(launch) = &submission.command { self.admit(launch)? } else { false };
+        submission.command = match submission.command {
+            Command::Marker | Command::Barrier => submission.command,
+            Command::Host(function) => self.host_call(function),
+            command => {
+                let (event, keep_alive) = (submission.event.take(), submission.keep_alive.take());
+                let turn = Turn { event, keep_alive, outcome: Err(Error::DependencyFailed) };
+                let (pair, worker) = (self.pair.clone(), self.worker.clone());
+                // SAFETY: the caller keeps the command's memory valid.
+                Command::Host(Box::new(move || unsafe { turn.take(&pair, &*worker, command) }))
             }
-        }
-        if !matches!(submission.command, Command::Host(_) | Command::Marker | Command::Barrier) {
-            let (event, keep_alive) = (submission.event.take(), submission.keep_alive.take());
-            let turn = Turn { event, keep_alive, outcome: Err(Error::DependencyFailed) };
-            let (pair, worker, command) = (self.pair.clone(), self.worker.clone(), submission.command);
-            // SAFETY: the caller keeps the command's memory valid.
-            submission.command = Command::Host(Box::new(move || unsafe { turn.take(&pair, &*worker, command) }));
-        }
+        };
         // SAFETY: as above.
         unsafe { self.order.submit(submission) }?;
         if waits { self.order.synchronize() } else { Ok(()) }
@@ -54,6 +70,12 @@ impl Stream for PairedStream {
 
     fn is_idle(&self) -> Result<bool> {
         self.check_fault().and_then(|()| self.order.is_idle())
+    }
+
+    fn lend(&self, call: &mut dyn FnMut(usize)) -> Result<()> {
+        self.synchronize()?;
+        let _turn = self.pair.turn.lock();
+        self.worker.lend(call).and_then(|()| self.worker.synchronize())
     }
 }
 

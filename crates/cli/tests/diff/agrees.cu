@@ -1,4 +1,5 @@
 // Each launch gives the same on both devices, and must take effect once.
+#include <atomic>
 #include <cooperative_groups.h>
 #include <cstdio>
 
@@ -89,6 +90,11 @@ int main() {
   cudaLaunchCooperativeKernel((void *)meet, 4, 1, arguments);
   printf("summed: %d\n", read(out));
 
-  round_differently<<<1, 2>>>(zeroed<float>(3), zeroed<double>(1), 3);
+  static std::atomic<bool> is_launched;
+  float *singles = zeroed<float>(3);
+  double *doubles = zeroed<double>(1);
+  cudaLaunchHostFunc(0, [](void *) { while (!is_launched); }, nullptr);
+  round_differently<<<1, 2>>>(singles, doubles, 3);
+  is_launched = true;
   return cudaDeviceSynchronize();
 }
