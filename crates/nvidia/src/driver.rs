@@ -22,6 +22,7 @@ const THE_HOST: i32 = -1;
 pub const SUCCESS: i32 = 0;
 const INVALID_VALUE: i32 = 1;
 const OUT_OF_MEMORY: i32 = 2;
+pub const NOT_INITIALISED: i32 = 3;
 const NO_DEVICE: i32 = 100;
 pub const NOT_FOUND: i32 = 500;
 pub const NOT_READY: i32 = 600;

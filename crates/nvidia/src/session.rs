@@ -7,7 +7,7 @@ use std::time::Duration;
 use parking_lot::{Mutex, RwLock};
 use warploom_runtime::{Address, AllocationTable, Error, Fault, FaultKind, Limit, Result, display_name, report};
 
-use crate::driver::{CUcontext, Driver, SUCCESS, output};
+use crate::driver::{CUcontext, Driver, NOT_INITIALISED, SUCCESS, output};
 use crate::ptx::Watchdog;
 
 /// Every context can use the host memory, and kernels can.
@@ -62,7 +62,14 @@ impl Session {
     /// Fails if another process has the GPU to itself, or if a kernel of this one has ever faulted.
     fn open(&self) -> Result<CUcontext> {
         output(|context| self.driver.cuDevicePrimaryCtxRetain(context, self.device)).map_err(|error| match error {
-            Error::OutOfMemory => error,
+            Error::OutOfMemory => {
+                // The program has asked for nothing yet, so the code alone would mislead.
+                report("the GPU has too little free memory to start on; other processes may be using it");
+                error
+            }
+            Error::Driver { code: NOT_INITIALISED, .. } => Error::Unavailable(
+                "the GPU cannot be used in a child that was forked after its parent listed the devices".into(),
+            ),
             _ => Error::Unavailable(format!("the GPU cannot be used: {error}")),
         })
     }

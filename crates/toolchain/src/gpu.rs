@@ -25,7 +25,8 @@ pub enum Tuning {
 pub(crate) const FLAGS: &[&str] = &[
     "-emit-llvm",
     "-mllvm", "-unroll-runtime=true",
-    // The driver unrolls a loop further if its test stays as the source has it.
+    // The driver unrolls better than LLVM, if the loop is still short and its test is as the source has it.
+    "-mllvm", "-unroll-partial-threshold=32",
     "-mllvm", "-disable-lftr",
 ];
 

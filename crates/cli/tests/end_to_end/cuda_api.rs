@@ -3,11 +3,9 @@
 //! Those outputs are what nvcc 13's build prints on an H200, but for `stale_handles`, which is undefined there.
 
 use std::fs;
-use std::io::Write;
 use std::os::unix::fs::symlink;
-use std::sync::LazyLock;
 
-use crate::harness::{Run, Sandbox, repository};
+use crate::harness::{DEVICES, Run, Sandbox, repository};
 
 /// Each program's name, and the start of each line that Warploom writes to stderr.
 macro_rules! programs {
@@ -36,17 +34,6 @@ programs! {
     stream_order: [],
     variables: [],
 }
-
-/// The values of `--device` that work on this machine.
-static DEVICES: LazyLock<&[&str]> = LazyLock::new(|| {
-    let listing = Sandbox::new().warploom("devices").succeeds();
-    if listing.lines().any(|line| line.split_whitespace().any(|word| word == "gpu")) {
-        return &["cpu", "gpu"];
-    }
-    // Unlike `eprintln!`, this is shown for a test that passes.
-    _ = writeln!(std::io::stderr(), "skipped: the CUDA programs on a GPU, since there is none");
-    &["cpu"]
-});
 
 fn check(name: &str, complaints: &[&str]) {
     let source = repository("crates/cli/tests/cuda_api").join(name).with_extension("cu");

@@ -2,13 +2,26 @@
 
 use std::ffi::OsStr;
 use std::fs;
+use std::io::Write;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::sync::LazyLock;
 
 pub const WARPLOOM: &str = env!("CARGO_BIN_EXE_warploom");
 /// The values of `WARPLOOM_ENGINE`.
 pub const ENGINES: [&str; 2] = ["interpreter", "compiled"];
+
+/// The values of `--device` that work on this machine.
+pub static DEVICES: LazyLock<&[&str]> = LazyLock::new(|| {
+    let listing = Sandbox::new().warploom("devices").succeeds();
+    if listing.lines().any(|line| line.split_whitespace().any(|word| word == "gpu")) {
+        return &["cpu", "gpu"];
+    }
+    // Unlike `eprintln!`, this is shown for a test that passes.
+    _ = writeln!(std::io::stderr(), "skipped: the programs on a GPU, since there is none");
+    &["cpu"]
+});
 
 /// Prints `kernel says 42` from the device.
 pub const HELLO: &str = r#"#include <cstdio>

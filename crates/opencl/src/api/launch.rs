@@ -70,8 +70,12 @@ impl<'a> Checker<'a> {
 
     fn bounds(&self) -> Bounds {
         let device = &self.function.device;
-        let compute_units = device.info().compute_units as usize;
-        Bounds { items: self.function.max_work_group_size(), sides: device.max_work_item_sizes(), compute_units }
+        Bounds {
+            items: self.function.max_work_group_size(),
+            sides: device.max_work_item_sizes(),
+            compute_units: device.info().compute_units as usize,
+            is_gpu: device.info().kind == runtime::DeviceKind::Gpu,
+        }
     }
 
     fn check_local(&self, global: [usize; 3], local: [usize; 3]) -> Result {

@@ -13,6 +13,7 @@ pub struct Bounds {
     pub items: usize,
     pub sides: [usize; 3],
     pub compute_units: usize,
+    pub is_gpu: bool,
 }
 
 /// Work-items that one launch runs. Unused dimensions have size 1 and offset 0.
@@ -29,17 +30,19 @@ pub fn choose_local(global: [usize; 3], bounds: Bounds) -> [usize; 3] {
     let items = global.into_iter().fold(1, usize::saturating_mul);
     let share = (items / (GROUPS_PER_UNIT * bounds.compute_units)).clamp(LANES, PREFERRED_GROUP);
     let target = bounds.items.min(1 << share.ilog2());
-    let x = choose_row(global[0], target, bounds.sides[0].min(bounds.items));
+    // A GPU starts groups too slowly for small ones to keep it busy.
+    let shortest = if bounds.is_gpu && items == global[0] { target } else { LANES };
+    let x = choose_row(global[0], shortest, target, bounds.sides[0].min(bounds.items));
     let y = divisors(global[1], bounds.sides[1].min(target / x)).max().unwrap_or(1);
     let z = divisors(global[2], bounds.sides[2].min(target / (x * y))).max().unwrap_or(1);
     [x, y, z]
 }
 
 /// The divisor of `width` that wastes the fewest lanes, and among equals the nearest to `target`.
-fn choose_row(width: usize, target: usize, limit: usize) -> usize {
+fn choose_row(width: usize, shortest: usize, target: usize, limit: usize) -> usize {
     // A power of two is ideal, and keeps down the number of shapes for which a kernel is compiled.
     let power_of_two = target.min(limit).min(1 << width.trailing_zeros());
-    if power_of_two >= LANES && power_of_two.is_power_of_two() {
+    if power_of_two >= shortest && power_of_two.is_power_of_two() {
         return power_of_two;
     }
     let rank = |&row: &usize| (busy_eighths(row), row <= target, std::cmp::Reverse(row.abs_diff(target)));
@@ -80,7 +83,7 @@ impl Part {
 mod tests {
     use super::*;
 
-    const BOUNDS: Bounds = Bounds { items: 1024, sides: [1024, 1024, 64], compute_units: 2 };
+    const BOUNDS: Bounds = Bounds { items: 1024, sides: [1024, 1024, 64], compute_units: 2, is_gpu: false };
 
     #[test]
     fn common_sizes_get_full_rows() {
@@ -96,6 +99,7 @@ mod tests {
         ] {
             assert_eq!(choose_local(global, BOUNDS), local, "{global:?}");
         }
+        assert_eq!(choose_local([1_000_000, 1, 1], Bounds { is_gpu: true, ..BOUNDS }), [250, 1, 1]);
     }
 
     #[test]

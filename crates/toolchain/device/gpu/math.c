@@ -3,6 +3,8 @@
 
 #define INLINE __attribute__((always_inline))
 
+INLINE double __nv_rsqrt(double x) { return __nvvm_rsqrt_approx_d(x); }
+
 INLINE float __nv_exp2f(float x) { return __nvvm_ex2_approx_f(x); }
 
 // exp(x) = 2^k * 2^r. k stays the exponent of a normal number, so a result beyond those comes from a large r.
