@@ -116,3 +116,30 @@ fn bad_options_are_refused_before_the_run() {
     assert_eq!(fs::read_to_string(sandbox.path("old.json")).unwrap(), "kept");
     assert!(!sandbox.path("new.json").exists());
 }
+
+#[test]
+fn a_race_names_the_read_of_the_other_thread() {
+    // The neighbour is in the same warp, in another warp, and in another block.
+    for distance in [1, 32, 64] {
+        let program = format!(
+            "__global__ void kernel(int *a) {{
+               const int i = blockIdx.x * blockDim.x + threadIdx.x;
+               const int own = a[i];
+               __syncthreads();
+               const int again = a[i];
+               const int other = a[i ^ {distance}]; // read
+               a[i] = own + again + other + 1; // write
+             }}
+             int main() {{
+               int *a;
+               cudaMalloc(&a, 512), cudaMemset(a, 0, 512);
+               kernel<<<2, 64>>>(a);
+               return cudaFree(a);
+             }}"
+        );
+        let (outcome, report) = check(&Sandbox::with(&[("main.cu", &program)]), "main.cu");
+        let [race] = &report["findings"].as_array().unwrap()[..] else { panic!("{outcome}") };
+        let lines = ["line", "other_line"].map(|field| race[field].as_u64().unwrap());
+        assert_eq!(lines, ["write", "read"].map(|mark| line_in(&program, mark)), "{outcome}");
+    }
+}

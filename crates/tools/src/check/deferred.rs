@@ -55,10 +55,10 @@ impl Worker<'_> {
     /// Must come before the block's clocks change.
     #[inline]
     pub fn catch_up(&mut self) {
-        let (block, handovers) = (&mut self.block, &self.session.handovers);
+        let (block, common) = (&mut self.block, &self.session.common);
         for Read { step, array, page, bytes, addresses } in block.deferred.reads.drain(..) {
             let mut referee =
-                Referee::new(&block.clocks, handovers, &mut block.repeats, step, Memory::Shared, Use::Read);
+                Referee::new(&block.clocks, common, &mut block.repeats, step, Memory::Shared, Use::Read);
             let addresses = lanes_of(step.lanes).map(|lane| (lane, addresses[lane].into()));
             referee.read_all(&mut block.shared[array][page], addresses, bytes.into(), |_, _| {});
         }

@@ -77,7 +77,7 @@ impl Worker<'_> {
             let place = Handovers::place(access.addresses[lane] ^ salt);
             let may_be_flag = may_set_flags && (step.lanes.is_power_of_two() || clocks.has_just_fenced(thread));
             if access.kind != AccessKind::Load && (usage == Some(Use::Atomic) || may_be_flag) {
-                clocks.release(thread, place, &session.handovers);
+                clocks.release(thread, place, &session.common.handovers);
             }
             if role >= Role::Observes {
                 self.observed.push((thread, place));
@@ -110,7 +110,7 @@ impl Worker<'_> {
     fn compare_with_threads(&mut self, access: &WarpAccess, part: &mut Part, usage: Use) {
         let (block, bytes) = (&mut self.block, u64::from(access.bytes));
         let mut referee =
-            Referee::new(&block.clocks, &self.session.handovers, &mut block.repeats, access.step, part.memory, usage);
+            Referee::new(&block.clocks, &self.session.common, &mut block.repeats, access.step, part.memory, usage);
         let mut races: SmallVec<[(usize, Stamp); 4]> = SmallVec::new();
         if usage == Use::Write {
             part.shadow.refine(bytes);

@@ -12,7 +12,7 @@ use super::arguments::Arguments;
 use super::kernel::Prepared;
 use super::messages::Voice;
 use super::order::Started;
-use super::race::{Format, Handovers};
+use super::race::{Common, Format, Handovers, SitePairs};
 use super::tally::Tally;
 use super::worker::Worker;
 use crate::{Boundary, Engine, Run, StreamRole};
@@ -31,7 +31,7 @@ pub struct Session<'a> {
     pub boundary: Option<&'a Boundary>,
     pub voice: Voice<'a>,
     pub format: Format,
-    pub handovers: Handovers,
+    pub common: Common,
     pub blocks_done: AtomicU64,
     /// Why the checker has ended the launch.
     pub verdict: OnceLock<(FaultKind, &'static str)>,
@@ -50,6 +50,7 @@ pub fn run(
     engine: &Engine,
 ) -> Result<()> {
     let _turn = take_turn(checker);
+    let pairs = SitePairs::new(kernel.program.sites().end);
     let started = now();
     checker.last_progress.store(started, Ordering::Relaxed);
     let is_opencl = command.stream.role == StreamRole::Queue;
@@ -60,8 +61,8 @@ pub fn run(
         arguments: Arguments::new(checker, kernel, launch),
         boundary,
         voice: Voice { kernel, grid: launch.grid, block: launch.block, is_opencl },
-        format: Format::new(kernel.program.sites().end, launch.blocks()),
-        handovers: Handovers::new(kernel.has_fences),
+        format: Format::new(pairs.end(), launch.blocks()),
+        common: Common { handovers: Handovers::new(kernel.has_fences), pairs },
         blocks_done: AtomicU64::new(0),
         verdict: OnceLock::new(),
         tally: Mutex::default(),

@@ -162,7 +162,7 @@ impl Observer for Worker<'_> {
         if !self.observed.is_empty() {
             self.catch_up();
         }
-        let handovers = &self.session.handovers;
+        let handovers = &self.session.common.handovers;
         self.observed.drain(..).for_each(|(thread, place)| self.block.clocks.acquire(thread, place, handovers));
     }
 

@@ -91,14 +91,7 @@ fn planted_faults_are_found() {
 
         assert_eq!(of_kind(&found, Kind::OutOfBounds), of_kind(&expected, Kind::OutOfBounds), "{context}");
         // A word remembers two accesses, so of several races for it, some may go unnamed.
-        assert_eq!(races.is_empty(), expected_races.is_empty(), "{context}");
-        // Of the reads of several blocks it remembers one, whose line then stands for them all.
-        let shares_a_line =
-            |&(_, a, b): &Fault| expected_races.iter().any(|&(_, c, d)| [a, b].contains(&c) || [a, b].contains(&d));
-        assert!(
-            races.is_subset(&expected_races) || (kernel.blocks > 1 && races.iter().all(shares_a_line)),
-            "{context}"
-        );
+        assert!(races.is_subset(&expected_races) && races.is_empty() == expected_races.is_empty(), "{context}");
         // After a race, it depends on the schedule whether a read comes too early.
         if races.is_empty() {
             assert_eq!(found, expected, "{context}");

@@ -5,6 +5,7 @@
 
 mod clocks;
 mod handover;
+mod site_pairs;
 mod stamp;
 
 use rustc_hash::FxHashMap;
@@ -14,6 +15,7 @@ use warploom_ir::WARP_SIZE;
 use super::shadow::Shadow;
 pub use clocks::{Clocks, Memory, ranks};
 pub use handover::Handovers;
+pub use site_pairs::SitePairs;
 pub use stamp::{Format, Spread, Stamp, Use};
 
 /// The history of a few bytes.
@@ -43,10 +45,17 @@ impl Repeats {
     }
 }
 
+/// What all blocks of a launch share.
+pub struct Common {
+    pub handovers: Handovers,
+    pub pairs: SitePairs,
+}
+
 /// Judges one warp's access.
 pub struct Referee<'a> {
     clocks: &'a Clocks,
     handovers: &'a Handovers,
+    pairs: &'a SitePairs,
     repeats: &'a mut Repeats,
     memory: Memory,
     usage: Use,
@@ -60,7 +69,7 @@ pub struct Referee<'a> {
 impl<'a> Referee<'a> {
     pub fn new(
         clocks: &'a Clocks,
-        handovers: &'a Handovers,
+        Common { handovers, pairs }: &'a Common,
         repeats: &'a mut Repeats,
         step: Step,
         memory: Memory,
@@ -70,7 +79,7 @@ impl<'a> Referee<'a> {
         let stamp = format.stamp(clocks.block, clocks.time, step.site, step.warp * WARP_SIZE, usage);
         let (block_start, before_barrier) =
             (format.moment(clocks.block, 0), format.moment(0, clocks.last_barrier(memory)));
-        Referee { clocks, handovers, repeats, memory, usage, stamp, block_start, before_barrier }
+        Referee { clocks, handovers, pairs, repeats, memory, usage, stamp, block_start, before_barrier }
     }
 
     /// Notes the reads or atomics of some lanes, and calls `race` with each that has a rival.
@@ -91,7 +100,7 @@ impl<'a> Referee<'a> {
                 }
             }
             if let Some(rival) = rival {
-                race(lane, rival);
+                race(lane, self.culprit(rival, lane));
             }
         }
     }
@@ -149,7 +158,19 @@ impl<'a> Referee<'a> {
             return None;
         }
         *cell = Cell { earlier: own, latest: Stamp::default() };
-        if self.follows(latest, own) { (!follows_earlier).then_some(earlier) } else { Some(latest) }
+        let rival = if self.follows(latest, own) { (!follows_earlier).then_some(earlier) } else { Some(latest) };
+        rival.map(|rival| self.culprit(rival, lane))
+    }
+
+    /// The rival with one plain site. If its known thread is innocent, it gets the lane's own, which means "another".
+    #[cold]
+    fn culprit(&self, rival: Stamp, lane: usize) -> Stamp {
+        let (format, own) = (self.clocks.format, self.stamp.for_lane(lane));
+        let [first, second] = self.pairs.split(format.site(rival));
+        if rival.spread() == Spread::Alone || !self.follows(rival.alone(), own) {
+            return format.with_site(rival, first);
+        }
+        format.stamp(self.clocks.block, format.time(rival), second, own.thread(), Use::Read).spread_to(rival.spread())
     }
 
     /// Like a read, a repeated write conflicts only with a later change.
@@ -187,16 +208,16 @@ impl<'a> Referee<'a> {
     #[inline(always)]
     fn merge(&self, old: Stamp, own: Stamp) -> Stamp {
         if self.follows(old, own) {
-            own
-        } else if !self.is_in_block(old) {
-            old.spread_to(Spread::Grid)
-        } else {
-            old.spread_to(if old.thread() / WARP_SIZE == own.thread() / WARP_SIZE {
-                Spread::Warp
-            } else {
-                Spread::Block
-            })
+            return own;
         }
+        let spread = match old.thread() / WARP_SIZE == own.thread() / WARP_SIZE {
+            _ if !self.is_in_block(old) => Spread::Grid,
+            true => Spread::Warp,
+            false => Spread::Block,
+        };
+        let (format, wider) = (self.clocks.format, old.spread_to(spread));
+        let [site, own_site] = [old, own].map(|stamp| format.site(stamp));
+        if wider == old || site == own_site { wider } else { format.with_site(wider, self.pairs.join(site, own_site)) }
     }
 
     #[inline(always)]

@@ -65,6 +65,10 @@ impl Stamp {
         Stamp(self.0 & !(3 << SPREAD_SHIFT) | (spread.max(self.spread()) as u64) << SPREAD_SHIFT)
     }
 
+    pub fn alone(self) -> Stamp {
+        Stamp(self.0 & !(3 << SPREAD_SHIFT))
+    }
+
     pub fn is_repeated(self) -> bool {
         self.0 & REPEATED != 0
     }
@@ -125,6 +129,12 @@ impl Format {
         (stamp.0 >> self.time_shift) as u32 & (self.end_of_time() - 1)
     }
 
+    pub fn with_site(self, stamp: Stamp, site: Site) -> Stamp {
+        Stamp(stamp.0 ^ u64::from(self.site(stamp) ^ site) << SITE_SHIFT)
+    }
+
+    /// It may be the number of a [pair](super::SitePairs).
+    #[inline(always)]
     pub fn site(self, stamp: Stamp) -> Site {
         ((stamp.0 & ((1 << self.time_shift) - 1)) >> SITE_SHIFT) as Site
     }
