@@ -167,6 +167,9 @@ static void misuses_are_refused(void) {
     EQUAL(clSetKernelArg(kernel_of(program, "read_2d"), 0, sizeof image, &image), CL_INVALID_ARG_VALUE);
     EQUAL(clSetKernelArg(kernel_of(program, "read_3d"), 0, sizeof floats, &floats), CL_INVALID_ARG_VALUE);
     EQUAL(clSetKernelArg(kernel_of(program, "sample"), 1, sizeof(cl_sampler), NULL), CL_INVALID_SAMPLER);
+    cl_mem hidden = MADE(clCreateImage2D(context, CL_MEM_HOST_NO_ACCESS, &WORDS, 4, 4, 0, NULL, &status));
+    REFUSED(clEnqueueMapImage(queue, hidden, CL_TRUE, CL_MAP_WRITE, zero, corner, NULL, NULL, NO_EVENTS, &status),
+            CL_INVALID_OPERATION);
     REFUSED(clCreateSampler(context, CL_FALSE, CL_FILTER_LINEAR, CL_ADDRESS_CLAMP, &status), CL_INVALID_VALUE);
 }
 

@@ -132,9 +132,10 @@ pub fn map(
 ) -> Result<(Command, *mut c_void)> {
     let image = image_of(queue, &memory)?;
     let (place, extent) = image.region(origin, region)?;
+    let access = memory::check_map(&memory, flags)?;
     require(!(row_pitch.is_null() || slice_pitch.is_null() && image.shape.has_slices()), CL_INVALID_VALUE)?;
     row_pitch.set(place.row_pitch as usize);
     slice_pitch.set(image.reported_slice_pitch());
-    let (command, pointer) = memory::map(CL_COMMAND_MAP_IMAGE, queue, Area { memory, place, extent }, flags)?;
+    let (command, pointer) = memory::map(CL_COMMAND_MAP_IMAGE, queue, Area { memory, place, extent }, access)?;
     Ok((command.blocking(blocking), pointer))
 }

@@ -90,20 +90,24 @@ pub fn check_map_flags(flags: cl_map_flags) -> Result {
     require(flags & !(CL_MAP_READ | CL_MAP_WRITE) == 0 || flags == CL_MAP_WRITE_INVALIDATE_REGION, CL_INVALID_VALUE)
 }
 
-/// The command that maps `area`, and the program's pointer to it.
-pub fn map(kind: cl_command_type, queue: &Queue, area: Area, flags: cl_map_flags) -> Result<(Command, *mut c_void)> {
+/// What a map with these flags does to `memory`, which must allow it.
+pub fn check_map(memory: &Memory, flags: cl_map_flags) -> Result<Access> {
     check_map_flags(flags)?;
     if flags & CL_MAP_READ != 0 {
-        Direction::Read.check(&area.memory)?;
+        Direction::Read.check(memory)?;
     }
     if flags & !CL_MAP_READ != 0 {
-        Direction::Write.check(&area.memory)?;
+        Direction::Write.check(memory)?;
     }
-    let access = match flags {
+    Ok(match flags {
         CL_MAP_READ => Access::Read,
         CL_MAP_WRITE_INVALIDATE_REGION => Access::Overwrite,
         _ => Access::Modify,
-    };
+    })
+}
+
+/// The command that maps `area`, and the program's pointer to it.
+pub fn map(kind: cl_command_type, queue: &Queue, area: Area, access: Access) -> Result<(Command, *mut c_void)> {
     let (pointer, exchange) = area.map(queue.space(), access)?;
     Ok((command_for(kind, exchange), pointer as *mut c_void))
 }

@@ -171,6 +171,7 @@ pub fn map(
 ) -> Result<(Command, *mut c_void)> {
     let area = range(queue, buffer, offset, size)?;
     require(size > 0, CL_INVALID_VALUE)?;
-    let (command, pointer) = memory::map(CL_COMMAND_MAP_BUFFER, queue, area, flags)?;
+    let access = memory::check_map(&area.memory, flags)?;
+    let (command, pointer) = memory::map(CL_COMMAND_MAP_BUFFER, queue, area, access)?;
     Ok((command.blocking(blocking), pointer))
 }
