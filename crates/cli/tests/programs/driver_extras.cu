@@ -1,6 +1,7 @@
-// flags: -lcuda -lnvrtc
+// flags: -lcuda -lnvrtc -lnvJitLink
 // The driver API's libraries, virtual memory and deprecated launches, and PTX that uses textures and surfaces.
 #include <cuda.h>
+#include <nvJitLink.h>
 #include <nvrtc.h>
 #include <unistd.h>
 
@@ -95,15 +96,34 @@ void map_memory() {
   EXPECT(cuMemRelease(piece) == CUDA_ERROR_INVALID_VALUE);
 }
 
+// Passes its argument through the stack.
+const char *const SAME = R"(.version 7.3
+.visible .func (.param .b32 out) same(.param .b32 in) {
+  .reg .b64 top, first, second, again; .reg .b32 value;
+  ld.param.b32 value, [in]; alloca.u64 first, 4; st.local.b32 [first], value;
+  stacksave.u64 top; alloca.u64 second, 100, 64; st.local.b32 [second], 0; stackrestore.u64 top;
+  alloca.u64 again, 4, 64; st.local.b32 [again], 1;
+  .reg .b32 one; ld.local.b32 one, [second]; ld.local.b32 value, [first]; mul.lo.u32 value, value, one;
+  st.param.b32 [out], value;
+})";
+
 void use_library() {
   const char *source = "typedef unsigned long long uint64_t; static __constant__ uint64_t factor;\n"
-                       "extern \"C\" __global__ void scale(int *x) { *x *= factor; }";
+                       "extern \"C\" { __device__ int same(int);\n"
+                       "__global__ void scale(int *x) { *x *= same(factor); } }";
+  const char *option = "-dlto";
   nvrtcProgram program;
   size_t size;
-  OK(nvrtcCreateProgram(&program, source, nullptr, 0, nullptr, nullptr) || nvrtcCompileProgram(program, 0, nullptr));
-  OK(nvrtcGetCUBINSize(program, &size));
+  OK(nvrtcCreateProgram(&program, source, nullptr, 0, nullptr, nullptr) || nvrtcCompileProgram(program, 1, &option));
+  OK(nvrtcGetLTOIRSize(program, &size));
   std::string image(size, 0);
-  OK(nvrtcGetCUBIN(program, &image[0]));
+  nvJitLinkHandle link;
+  OK(nvrtcGetLTOIR(program, &image[0]) || nvJitLinkCreate(&link, 0, nullptr));
+  OK(nvJitLinkAddData(link, NVJITLINK_INPUT_LTOIR, image.data(), size, "scale"));
+  OK(nvJitLinkAddData(link, NVJITLINK_INPUT_PTX, SAME, strlen(SAME), "same"));
+  OK(nvJitLinkComplete(link) || nvJitLinkGetLinkedCubinSize(link, &size));
+  image.resize(size);
+  OK(nvJitLinkGetLinkedCubin(link, &image[0]) || nvJitLinkDestroy(&link));
 
   CUlibrary library;
   CUkernel kernel;

@@ -12,7 +12,7 @@ use warploom_toolchain::program::runtime_source::{RuntimeOptions, RuntimeSource}
 use crate::entry::Out;
 use crate::handles::{Handle, Handles};
 
-const VERSION: [i32; 2] = [12, 0];
+pub const VERSION: [i32; 2] = [12, 0];
 const ARCHITECTURES: [i32; 14] = [50, 52, 53, 60, 61, 62, 70, 72, 75, 80, 86, 87, 89, 90];
 
 /// By code.
@@ -56,7 +56,7 @@ struct Program {
     lowered_names: Vec<CString>,
 }
 
-/// Exports functions whose bodies give a [`Result`]. The program keeps the rules that NVRTC documents for each.
+/// Exports functions whose bodies give a [`Result`]. The program keeps the documented rules for each.
 macro_rules! exports {
     ($(fn $name:ident $parameters:tt $body:block)*) => {$(
         #[unsafe(no_mangle)]
@@ -66,6 +66,7 @@ macro_rules! exports {
         }
     )*};
 }
+pub(super) use exports;
 
 fn with_program<T>(program: Handle, action: impl FnOnce(&mut Program) -> Result<T>) -> Result<T> {
     action(&mut PROGRAMS.get(program).or(Err(Failure::InvalidProgram))?.lock())

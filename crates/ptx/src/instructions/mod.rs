@@ -15,6 +15,7 @@ mod matrix;
 mod memory;
 mod phases;
 mod special;
+mod stack;
 mod video;
 mod warp;
 
@@ -101,6 +102,8 @@ fn branched_around(opcode: &str) -> Option<Expansion> {
     Some(match opcode {
         "ld" | "ldu" => memory::load,
         "st" => memory::store,
+        "alloca" => stack::allocate,
+        "stacksave" | "stackrestore" => stack::save_or_restore,
         "cp" => copy::copy,
         "atom" | "red" => atomic::atomic,
         "membar" | "fence" => atomic::fence,

@@ -1,6 +1,6 @@
 //! Walks the statements of one function.
 
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 
 use warploom_ir::*;
 
@@ -22,6 +22,9 @@ pub struct Body<'a> {
     pub is_kernel: bool,
     /// The flag that `add.cc` sets.
     pub carry: Var,
+    /// What `alloca` takes from, and how many bytes it has taken.
+    pub stack: OnceCell<Slot>,
+    pub stack_used: Var,
     names: RefCell<Names<'a>>,
     /// What holds each result that `ret` passes in pieces.
     results: Vec<(Symbol<'a>, Vec<Type>)>,
@@ -35,8 +38,10 @@ pub fn lower<'a>(
     kernel: Option<&Kernel>,
 ) -> Result<Function, Flaw> {
     let emit = Emitter::new(Function::new(source.name));
-    let (is_kernel, carry) = (source.is_kernel, emit.declare(Type::I1));
-    let mut body = Body { globals, emit, is_kernel, carry, names: RefCell::default(), results: vec![], refusal: None };
+    let (is_kernel, carry, stack_used) = (source.is_kernel, emit.declare(Type::I1), emit.declare(Type::I32));
+    emit.write(stack_used, emit.word(0));
+    let (stack, names, results, refusal) = Default::default();
+    let mut body = Body { globals, emit, is_kernel, carry, stack, stack_used, names, results, refusal };
     body.names.get_mut().open();
     match kernel {
         Some(kernel) => body.bind_kernel_params(source, kernel)?,

@@ -37,7 +37,6 @@ const ABSENT: &[(&str, &[&str])] = &[
     ("cuDNN", &["cudnn"]),
     ("NPP", &["npp"]),
     ("nvJPEG", &["nvjpeg"]),
-    ("nvJitLink", &["nvJitLink"]),
     ("libNVVM", &["nvvm.h"]),
     ("NCCL", &["nccl"]),
     ("NVML", &["nvml.h"]),

@@ -10,6 +10,7 @@ mod library;
 mod link;
 mod memory;
 mod module;
+mod nvjitlink;
 mod references;
 mod texture;
 mod twins;
