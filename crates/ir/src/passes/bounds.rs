@@ -25,9 +25,12 @@ pub(super) fn decide_comparison(
 }
 
 fn compare(func: &Function, condition: Condition, operands: [Value; 2], assumed: Assumed, depth: u32) -> Option<bool> {
-    let [(a_low, a_high), (b_low, b_high)] = operands.map(|value| bounds(func, value, assumed, depth));
     let is_signed = matches!(condition, Condition::SLt | Condition::SLe);
-    if condition.is_float() || (is_signed && (a_high | b_high) > func.ty(operands[0]).mask() / 2) {
+    // With the sign bit flipped, signed numbers are in unsigned order.
+    let flip = if is_signed { func.ty(operands[0]).mask() / 2 + 1 } else { 0 };
+    let [(a_low, a_high), (b_low, b_high)] =
+        operands.map(|value| bounds(func, value, assumed, depth)).map(|(low, high)| (low ^ flip, high ^ flip));
+    if condition.is_float() || ((a_low ^ a_high) | (b_low ^ b_high)) & flip != 0 {
         return None;
     }
     let (is_apart, is_same) = (a_high < b_low || b_high < a_low, a_low == b_high && a_high == b_low);

@@ -5,6 +5,7 @@ use smallvec::SmallVec;
 
 use super::{remove_dead_code, remove_trivial_params};
 use crate::cfg::{Cfg, Dominators};
+use crate::loops::Loops;
 use crate::*;
 
 /// Each round can expose more to fold, but few programs gain from more than this many.
@@ -30,6 +31,7 @@ type Expressions = FxHashMap<(Op, Values, Type), SmallVec<[(Block, Value); 1]>>;
 pub(super) struct Simplifier<'a> {
     pub builder: Builder<'a>,
     dominators: &'a Dominators,
+    loops: &'a Loops,
     expressions: &'a mut Expressions,
 }
 
@@ -47,7 +49,12 @@ impl Simplifier<'_> {
     pub fn known(&self, op: Op, args: &[Value], ty: Type) -> Option<Value> {
         // Blocks come in reverse postorder, so one that dominates is nearly always among the latest.
         let mut latest = self.expressions.get(&(op, args.into(), ty))?.iter().rev().take(8);
-        latest.find(|(block, _)| self.dominators.dominates(*block, self.builder.block)).map(|&(_, value)| value)
+        // What is taken out of a loop counts as different in each lane, though computing it again may not.
+        let is_at_hand = |block| {
+            self.dominators.dominates(block, self.builder.block)
+                && self.loops.left_by(block, self.builder.block).next().is_none()
+        };
+        latest.find(|&&(block, _)| is_at_hand(block)).map(|&(_, value)| value)
     }
 
     pub fn append(&mut self, op: Op, args: &[Value], ty: Type) -> Value {
@@ -76,14 +83,17 @@ impl Simplifier<'_> {
 }
 
 fn fold_and_share(func: &mut Function) {
-    let dominators = Dominators::new(&Cfg::new(func));
+    let cfg = Cfg::new(func);
+    let dominators = Dominators::new(&cfg);
+    let loops = Loops::new(&cfg, &dominators);
     let mut expressions = Expressions::default();
     func.rewrite(|builder, inst| {
         let reads_param = inst.op == Op::Load(Access::plain(Space::Param));
         let (&[result], true) = (inst.results.as_slice(), inst.op.is_pure() || reads_param) else { return None };
         let ty = builder.ty(result);
         let builder = Builder { func: builder.func, block: builder.block, location: builder.location };
-        let mut simplifier = Simplifier { builder, dominators: &dominators, expressions: &mut expressions };
+        let mut simplifier =
+            Simplifier { builder, dominators: &dominators, loops: &loops, expressions: &mut expressions };
         Some([simplifier.make(inst.op, &inst.args, ty)].into_iter().collect())
     });
 }

@@ -1,11 +1,11 @@
-//! Splits a loop's exit test into the part that all threads share and the part that they do not.
-//!
-//! The shared part, such as a limit on the number of rounds, then costs one scalar branch and no vector work.
+//! Makes it cheaper for threads to leave a loop one by one.
 
 use warploom_ir::*;
 
 use crate::analysis::{Analysis, Structure};
 
+/// Splits each exit test into the part that all threads share and the part that they do not. The shared part, such as a
+/// limit on the number of rounds, then costs one scalar branch and no vector work.
 pub fn split(func: &mut Function) {
     let structure = Structure::new(func);
     let analysis = Analysis::of_block(func, &structure);
@@ -26,5 +26,30 @@ pub fn split(func: &mut Function) {
         first[1 - decided] = rest.into();
         func.blocks[block].terminator = Terminator::Branch(shared, first);
         func.blocks[rest].terminator = Terminator::Branch(own, edges);
+    }
+}
+
+/// Lets narrow values leave their loop as `I32`, since the mask would otherwise be packed to their width in each round.
+/// Expects closed loops.
+pub fn widen(func: &mut Function) {
+    let structure = Structure::new(func);
+    for &block in &structure.cfg.order {
+        let edges = structure.cfg.incoming(block);
+        if !edges.iter().any(|&(source, _)| structure.loops.left_by(source, block).next().is_some()) {
+            continue;
+        }
+        for (index, narrow) in func.blocks[block].params.clone().into_iter().enumerate() {
+            let ty @ (Type::I8 | Type::I16) = func.ty(narrow) else { continue };
+            for &(source, edge) in edges {
+                let arg = func.blocks[source].terminator.edges()[edge].args[index];
+                let widened = Builder::new(func, source).resize(arg, Type::I32, false);
+                func.blocks[source].terminator.edges_mut()[edge].args[index] = widened;
+            }
+            let wide = func.add_param(block, Type::I32);
+            func.blocks[block].params.swap_remove(index);
+            let truncated = Builder::new(func, block).resize(wide, ty, false);
+            func.blocks[block].insts.rotate_right(1);
+            func.map_uses(|value| if value == narrow { truncated } else { value });
+        }
     }
 }

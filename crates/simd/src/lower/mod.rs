@@ -99,6 +99,7 @@ fn finish_region((mut func, follows_yield): (Function, bool), threads: &ThreadLa
     sink::sink(&mut func, private_bytes);
     threads.unmask_rank(&mut func);
     passes::close_loops(&mut func);
+    exits::widen(&mut func);
     let busy_ranks = threads.block.and_then(|_| idle::count_busy_ranks(&func, threads.ranks()));
     Region { func, follows_yield, busy_ranks }
 }
