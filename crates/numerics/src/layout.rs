@@ -135,7 +135,7 @@ impl Layout {
         }
     }
 
-    /// A block that is off the diagonal must lie in the stored triangle.
+    /// A block of a triangle is a square on the diagonal, or lies wholly beside it.
     pub(crate) fn block(self, rows: Range<usize>, columns: Range<usize>) -> Self {
         let corner = [rows.start as isize, columns.start as isize];
         let shift = corner[0] - corner[1];

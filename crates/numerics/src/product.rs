@@ -5,7 +5,7 @@ use std::ops::Range;
 use matrixmultiply::CGemmOption::Standard;
 use matrixmultiply::{cgemm, dgemm, sgemm, zgemm};
 
-use crate::elementwise::{add, converted, scale};
+use crate::elementwise::{converted, scale};
 use crate::layout::within;
 use crate::number::{Number, with_number};
 use crate::reduction::{dot_of_runs, runs};
@@ -34,18 +34,14 @@ pub fn multiply(alpha: Wide, a: View, b: View, beta: Wide, c: View, workers: Wor
 }
 
 fn by_vector<T: Number>(alpha: Wide, a: View, x: View, beta: Wide, y: View, workers: Workers) {
-    let (x, [height, width], [alpha, beta]) = (x.read_all::<T>(), a.size(), [alpha, beta].map(T::narrow));
+    let (x, [height, width]) = (x.read_all::<T>(), a.size());
     let length = height.div_ceil(workers.threads as usize).next_multiple_of(TILE_STEP).min(RUN);
     let lies_by_rows = a.layout.strides[0].abs() > a.layout.strides[1].abs() || height == 1;
     workers.for_each(height.div_ceil(length), length * width, &|index| {
         let rows = piece(index, length, height);
-        let (mut sums, mut results) = (vec![T::zero(); rows.len()], vec![T::zero(); rows.len()]);
+        let mut sums = vec![T::zero(); rows.len()];
         (if lies_by_rows { sum_along_rows } else { sum_of_columns })(a, &x, rows.clone(), &mut sums);
-        if !beta.is_zero() {
-            y.read(rows.start, 0, &mut results);
-        }
-        results.iter_mut().zip(sums).for_each(|(y, sum)| *y = sum.scaled(alpha) + y.scaled(beta));
-        y.write(rows.start, 0, &results);
+        add_run((alpha, &sums), (beta, y), rows.start, 0);
     });
 }
 
@@ -87,15 +83,34 @@ fn by_tiles(alpha: Wide, a: View, b: View, beta: Wide, c: View, workers: Workers
     workers.for_each(down * across, tile[0] * tile[1] * a.size()[1].div_ceil(PRODUCTS_A_STEP), &|index| {
         let columns = piece(index / down, tile[1], size[1]);
         let rows = within(&piece(index % down, tile[0], size[0]), c.layout.stored_rows(columns.clone()));
-        let (a, b, c) = (a.rows(rows.clone()), b.columns(columns.clone()), c.block(rows, columns));
+        let (a, b) = (a.rows(rows.clone()), b.columns(columns.clone()));
         if is_plain(&c) {
-            return multiply_plain(alpha, a, b, beta, c);
+            return multiply_plain(alpha, a, b, beta, c.block(rows, columns));
         }
         let mut memory = Vec::new();
-        let product = View::zeros(&mut memory, working, c.size());
+        let product = View::zeros(&mut memory, working, [rows.len(), columns.len()]);
         multiply_plain(Wide::ONE, a, b, Wide::ZERO, product);
-        add((alpha, product), (beta, c), c, Workers::ALONE);
+        with_number!(working, T => add_tile::<T>((alpha, product), (beta, c), rows, columns));
     });
+}
+
+fn add_tile<T: Number>((alpha, tile): (Wide, View), c: (Wide, View), rows: Range<usize>, columns: Range<usize>) {
+    let mut buffer = vec![T::zero(); rows.len()];
+    for (index, column) in columns.enumerate() {
+        let stored = within(&rows, c.1.layout.stored_rows(column..column + 1));
+        tile.read(stored.start - rows.start, index, &mut buffer[..stored.len()]);
+        add_run((alpha, &buffer[..stored.len()]), c, stored.start, column);
+    }
+}
+
+/// `c = alpha * sums + beta * c`, in one column from row `first` on.
+fn add_run<T: Number>((alpha, sums): (Wide, &[T]), (beta, c): (Wide, View), first: usize, column: usize) {
+    let ([alpha, beta], mut results) = ([alpha, beta].map(T::narrow), vec![T::zero(); sums.len()]);
+    if !beta.is_zero() {
+        c.read(first, column, &mut results);
+    }
+    results.iter_mut().zip(sums).for_each(|(c, sum)| *c = sum.scaled(alpha) + c.scaled(beta));
+    c.write(first, column, &results);
 }
 
 /// Makes the tiles as square as a multiple of the threads allows.
