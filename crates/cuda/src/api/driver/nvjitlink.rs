@@ -1,4 +1,4 @@
-//! nvJitLink, which links as the driver does but needs no device. Mistakes in the inputs show when the result is loaded.
+//! nvJitLink, which links as the driver does but needs no device. Mistakes show when the result is loaded.
 
 use std::ffi::{CStr, c_char};
 use std::panic::{AssertUnwindSafe, catch_unwind};
