@@ -11,6 +11,7 @@ use warploom_runtime::calls::{self, Cause};
 use warploom_runtime::{Error, Kernel, KernelInfo, Launch, display_name, report};
 
 use super::prelude::*;
+use crate::driver_contexts::IN_DRIVER_CALL;
 use crate::graphs::{Branch, Destination, KernelCall, Operation};
 use crate::{device_launches, registry, streams};
 
@@ -92,7 +93,14 @@ impl KernelParameters {
                 report_refusal(&symbol.name, Cause::new("its stream was destroyed or never created"));
             }
         })?;
-        let context = destination.stream().context;
+        let (context, current) = (destination.stream().context, Context::selected()?.ordinal);
+        // The driver API takes the device from the stream.
+        if context.ordinal != current && !IN_DRIVER_CALL.get() {
+            let cause =
+                Cause::new(format!("its stream is of device {}, but device {current} is current", context.ordinal));
+            report_refusal(&symbol.name, cause.with_remedy("call `cudaSetDevice` before the launch"));
+            return Err(cudaErrorInvalidResourceHandle);
+        }
         // SAFETY: the caller guarantees the arguments.
         let launch = unsafe { self.launch_of(symbol.kernel(context)?) }?;
         let submitted = match destination {

@@ -5,6 +5,7 @@ mod fence;
 mod findings;
 mod follow;
 mod ledger;
+mod mpi;
 mod stack;
 
 use std::collections::{HashMap, HashSet};
@@ -16,7 +17,6 @@ use warploom_report::channel::Channel;
 use warploom_report::check::{Occurrence, Record, Selection};
 use warploom_report::{Finding, Kind};
 use warploom_runtime::calls::{self, CallWatcher, Failure};
-use warploom_runtime::rank::Rank;
 use warploom_runtime::{Address, Fault, MemoryKind, report};
 
 use crate::{Sink, Tool};
@@ -153,7 +153,11 @@ impl Host {
 
 impl CallWatcher for Host {
     fn failed(&self, failure: Failure) {
-        let (trace, mut state) = (Trace::of_call(), self.state.lock());
+        let trace = Trace::of_call();
+        if mpi::has_made(&trace) {
+            return;
+        }
+        let mut state = self.state.lock();
         if let Some(fault) = &failure.cause.fault {
             let is_known = state.last_fault.replace(fault.clone()).is_some_and(|last| last == *fault);
             if is_known || state.kernels_with_findings.contains(&fault.kernel) {
@@ -167,8 +171,7 @@ impl CallWatcher for Host {
     }
 
     fn forbidden_to_host(&self, address: Address) {
-        // MPI may be given device pointers. It passes them to the system, which fails on a fenced page and tells nobody.
-        if Rank::of_this_process().is_some() || stack::has_library("libmpi") {
+        if mpi::may_touch_device_memory() {
             return;
         }
         let State { ledger, fence, .. } = &mut *self.state.lock();

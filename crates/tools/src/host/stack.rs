@@ -29,6 +29,11 @@ impl Trace {
         (!trace.iter().copied().any(is_own)).then_some(Self(trace))
     }
 
+    /// The library that has called Warploom. The executable has an empty name.
+    pub fn caller(&self) -> Option<PathBuf> {
+        Some(Object::around(self.0.iter().copied().find(|&address| !is_own(address))?)?.name)
+    }
+
     /// The part outside of Warploom, in terms that another process understands.
     pub fn stack(&self) -> Stack {
         let frame = |&address: &usize| {
@@ -47,10 +52,8 @@ fn return_addresses() -> Vec<usize> {
     addresses[..count as usize].iter().map(|address| address.addr()).collect()
 }
 
-/// Whether the name of a loaded library starts so.
-pub fn has_library(prefix: &str) -> bool {
-    let is_it = |name: &OsStr| name.as_bytes().starts_with(prefix.as_bytes());
-    Object::find(&|name, _| name.file_name().is_some_and(is_it)).is_some()
+pub fn has_library(is_it: fn(&Path) -> bool) -> bool {
+    Object::find(&|name, _| is_it(name)).is_some()
 }
 
 fn is_own(address: usize) -> bool {
