@@ -3,9 +3,12 @@
 mod cc;
 mod check;
 mod child;
+mod descendants;
 mod devices;
+mod diff;
 mod environment;
 mod host_lines;
+mod interruption;
 mod library;
 mod mpi;
 mod nvcc;
@@ -43,6 +46,8 @@ enum Command {
     Check(check::Arguments),
     /// Run a program on the CPU, and report an H100's counters for each line, with advice
     Profile(profile::Arguments),
+    /// Run each launch on the CPU and on the GPU, and report where their results differ
+    Diff(diff::Arguments),
     /// Compile, with nvcc's arguments and defaults
     #[command(disable_help_flag = true)]
     Cc {
@@ -78,7 +83,8 @@ fn execute(command: Command) -> Result<ExitCode> {
         Command::Run(arguments) => return run::run(arguments),
         Command::Check(arguments) => return check::check(arguments),
         Command::Profile(arguments) => return profile::profile(arguments),
-        Command::Cc { arguments } => cc::compile(&arguments)?,
+        Command::Diff(arguments) => return diff::diff(arguments),
+        Command::Cc { arguments } => interruption::cleaning_up(|| cc::compile(&arguments))?,
         Command::Devices => devices::print()?,
         Command::Env => environment::print()?,
     }

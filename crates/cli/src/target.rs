@@ -17,7 +17,7 @@ use warploom_toolchain::{Key, Toolchain, Tuning, build_identity, memory_file};
 
 use crate::environment::Environment;
 use crate::nvcc::{self, Invocation, Mode};
-use crate::{child, library, mpi};
+use crate::{child, host_lines, interruption, library, mpi};
 
 #[derive(clap::Args)]
 pub struct Target {
@@ -92,7 +92,9 @@ impl Target {
         invocation.options.tuning = if self.device()? == DeviceChoice::Cpu { Tuning::Cpu } else { Tuning::Both };
         let name = invocation.inputs[0].path.with_extension("");
         // From memory, the program runs even where the cache cannot be written or forbids execution.
-        let image = memory_file(c"program", &build(invocation, library)?).context("cannot load the program")?;
+        let executable = build(invocation, library)?;
+        let name_in_memory = host_lines::name_in_memory(&executable, is_checked);
+        let image = memory_file(&name_in_memory, &executable).context("cannot load the program")?;
         let mut command = Command::new(path_of(&image));
         command.arg0(&name).args(parts.next().unwrap_or_default());
         Ok(Program { command, name, image: Some(image) })
@@ -159,9 +161,8 @@ fn build(invocation: Invocation, library: &Path) -> Result<Vec<u8>> {
         Err(claim) => claim,
     };
     options.colour = crate::wants_colour();
-    let builder = Builder::new(toolchain, &options)?;
     let started = SystemTime::now();
-    let built = builder.executable(&inputs, library)?;
+    let built = interruption::cleaning_up(|| Builder::new(toolchain, &options)?.executable(&inputs, library))?;
     crate::tell(&built.warnings);
     toolchain.cache.put_derived(key, &built.bytes, &[built.sources, options.searched_folders()].concat(), started);
     Ok(built.bytes)

@@ -11,7 +11,7 @@ use crate::context::Context;
 use crate::executor::{Executor, Role, Scope};
 use crate::module::CpuModule;
 use crate::stream::CpuStream;
-use crate::{arch, machine, memory};
+use crate::{arch, machine, memory, shortage};
 
 /// The highest that any compute capability has, so that no program is refused.
 pub const LIMITS: LaunchLimits = LaunchLimits {
@@ -95,7 +95,13 @@ impl Device for CpuDevice {
     }
 
     fn allocate(&self, kind: MemoryKind, size: u64) -> Result<Address> {
-        self.context().memory.allocate(kind, size)
+        let Context { memory, settings, .. } = &**self.context();
+        let is_limited = settings.memory.is_some() && kind != MemoryKind::Pinned;
+        memory.allocate(kind, size).inspect_err(|_| {
+            if is_limited && size > memory.usage().free {
+                shortage::note(size, memory.usage());
+            }
+        })
     }
 
     fn free(&self, address: Address) -> Result<()> {

@@ -1,11 +1,20 @@
 //! Locks that survive `fork`.
 //!
 //! Only the forking thread lives on in the child. It takes every [`Lock`] first, so that none is held by a thread
-//! that is gone, and each lock's owner says what else the child has to forget.
+//! that is gone, and each lock's owner says what else the child has to forget. For the sake of all other locks, it
+//! waits a little for other threads to end their calls and commands.
 
 use std::cell::RefCell;
+use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::{Mutex, MutexGuard, Once, PoisonError, TryLockError};
+use std::time::{Duration, Instant};
 
+use warploom_runtime::activity::{LOOK_INTERVAL, Pause};
+
+/// A thread that is busy for longer runs a kernel, compiles one or waits for one, and holds no lock meanwhile.
+const PATIENCE: Duration = Duration::from_millis(250);
+
+static GENERATION: AtomicU32 = AtomicU32::new(0);
 static LOCKS: Mutex<Vec<&'static dyn Registered>> = Mutex::new(Vec::new());
 
 thread_local! {
@@ -40,6 +49,11 @@ impl<T: Send> Lock<T> {
     }
 }
 
+/// Differs between a process and its forked child.
+pub fn generation() -> u32 {
+    GENERATION.load(Ordering::Relaxed)
+}
+
 /// A panic has been reported where it happened; refusing all later calls would help nobody.
 pub fn unpoisoned<T>(result: Result<T, PoisonError<T>>) -> T {
     result.unwrap_or_else(PoisonError::into_inner)
@@ -70,18 +84,27 @@ impl<T> Held for (MutexGuard<'static, T>, fn(&mut T)) {
     }
 }
 
+impl Held for Pause {
+    fn repair(&mut self) {
+        self.forget_other_threads();
+    }
+}
+
 /// Taking all locks or none needs no order among them.
 extern "C" fn before() {
+    let (pause, start) = (Pause::begin(), Instant::now());
     loop {
         let locks = unpoisoned(LOCKS.lock());
-        if let Some(mut held) = locks.iter().map(|lock| lock.try_hold()).collect::<Option<Vec<_>>>() {
+        let held = locks.iter().map(|lock| lock.try_hold()).collect::<Option<Vec<_>>>();
+        if let Some(mut held) = held.filter(|_| pause.is_quiet() || start.elapsed() > PATIENCE) {
+            held.push(Box::new(pause));
             held.push(Box::new((locks, (|_| {}) as fn(&mut _))));
             // A thread that is past its destructors forks without the locks.
             _ = HELD.try_with(|slot| slot.replace(held));
             return;
         }
         drop(locks);
-        std::thread::yield_now();
+        std::thread::sleep(LOOK_INTERVAL);
     }
 }
 
@@ -90,5 +113,6 @@ extern "C" fn in_parent() {
 }
 
 extern "C" fn in_the_child() {
+    GENERATION.fetch_add(1, Ordering::Relaxed);
     _ = HELD.try_with(|held| held.take().iter_mut().for_each(|held| held.repair()));
 }

@@ -18,6 +18,7 @@ mod memory;
 mod module;
 mod peers;
 mod share;
+mod shortage;
 mod stream;
 mod thread;
 mod transfer;

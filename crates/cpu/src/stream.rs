@@ -11,7 +11,7 @@ use crate::device::{Cores, LIMITS};
 use crate::executor::{Backlog, Demand, Role, Scope, StreamId, Task, Team};
 use crate::kernel::CpuKernel;
 use crate::peers::Guard;
-use crate::{launch, transfer};
+use crate::{launch, shortage, transfer};
 
 /// OpenCL limits only the number of threads in a block, and not the shape of blocks or grids.
 const ISOLATED_LIMITS: LaunchLimits =
@@ -146,7 +146,8 @@ unsafe fn run(cores: &Cores, team: &Team, command: Command, mut watch: Option<Bo
     unsafe {
         match command {
             Command::Launch(launch) => {
-                launch::run(&cores.context, team, cores.threads, kernel_of(&launch)?, &launch, watch)?
+                launch::run(&cores.context, team, cores.threads, kernel_of(&launch)?, &launch, watch)
+                    .inspect_err(|_| shortage::tell())?
             }
             Command::Copy(copy) => transfer::copy(team, cores.threads, copy),
             Command::Fill(fill) => transfer::fill(team, cores.threads, &fill),

@@ -52,7 +52,7 @@ pub(crate) use {entry, streamed_entry};
 
 /// Lets a checker know if the call fails.
 pub fn watched(name: &'static str, call: impl FnOnce() -> Status) -> Status {
-    calls::begin();
+    let _call = calls::begin();
     let status = call();
     if !matches!(status, cudaSuccess | cudaErrorNotReady) {
         let text = |text: &'static CStr| text.to_str().unwrap_or_default();

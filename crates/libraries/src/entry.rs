@@ -117,7 +117,7 @@ impl Library {
 
     #[inline(never)]
     pub fn enter(&self, name: &'static str, body: &mut dyn FnMut() -> Result) -> i32 {
-        calls::begin();
+        let _call = calls::begin();
         let Err(Refusal { reason, cause }) = catch_unwind(AssertUnwindSafe(body)).unwrap_or(Err(Reason::Panic.into()))
         else {
             return 0;

@@ -99,6 +99,13 @@ impl Channel {
         self.append(&Message::Record(record));
     }
 
+    /// Keeps a file for as long as the command listens, and gives its path. A process can keep one.
+    pub fn keep(&self, contents: &[u8]) -> io::Result<PathBuf> {
+        let rank = Rank::of_this_process().map_or(0, |rank| rank.number);
+        let path = self.log.with_file_name(format!("file-{rank}-{}", std::process::id()));
+        fs::write(&path, contents).map(|()| path)
+    }
+
     /// Cheap enough for each block. A launch ends with a call in which all are done.
     pub fn progress(&self, kernel: &str, done: u64, blocks: u64) {
         self.bar.lock().unwrap_or_else(PoisonError::into_inner).update(kernel, done, blocks);

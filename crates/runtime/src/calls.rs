@@ -6,6 +6,7 @@ use std::cell::RefCell;
 use std::mem::ManuallyDrop;
 use std::sync::{Arc, OnceLock};
 
+use crate::activity::Busy;
 use crate::{Address, Error, Fault};
 
 pub trait CallWatcher: Send + Sync {
@@ -88,9 +89,11 @@ fn note(change: impl FnOnce(&mut Notes)) {
     }
 }
 
-/// A call starts.
-pub fn begin() {
+/// A call starts, and lasts until the result is dropped.
+#[must_use]
+pub fn begin() -> Busy {
     note(|notes| *notes = Notes::default());
+    Busy::in_call()
 }
 
 /// Why the call in progress will fail. The last word counts.

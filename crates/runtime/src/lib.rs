@@ -3,6 +3,7 @@
 //! An API drives a [`Device`] without knowing which kind it is, and a device serves without knowing which API
 //! asks. Errors are therefore this crate's own [`Error`]; each API turns them into its codes.
 
+pub mod activity;
 pub mod calls;
 mod clock;
 mod command;

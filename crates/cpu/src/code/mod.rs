@@ -12,7 +12,7 @@ use rustc_hash::FxHashMap;
 use warploom_runtime::{Launch, report, uncounted};
 use warploom_simd::{KernelInfo, Options, Target, abi};
 
-use crate::fork::unpoisoned;
+use crate::fork::{self, unpoisoned};
 use crate::kernel::CpuKernel;
 use crate::memory;
 pub use dump::Dump;
@@ -39,6 +39,8 @@ pub struct Versions {
 
 pub struct Version {
     options: Options,
+    /// Of the process that made it.
+    generation: u32,
     outcome: OnceLock<Outcome>,
     was_looked_up: AtomicBool,
     threads_in_general_version: AtomicU64,
@@ -69,9 +71,21 @@ impl Versions {
     fn with(&self, options: Options) -> Arc<Version> {
         let new = || {
             let (was_looked_up, threads_in_general_version) = Default::default();
-            Arc::new(Version { options, outcome: OnceLock::new(), was_looked_up, threads_in_general_version })
+            Arc::new(Version {
+                options,
+                generation: fork::generation(),
+                outcome: OnceLock::new(),
+                was_looked_up,
+                threads_in_general_version,
+            })
         };
-        unpoisoned(self.all.lock()).entry(options).or_insert_with(new).clone()
+        let mut all = unpoisoned(self.all.lock());
+        let version = all.entry(options).or_insert_with(new);
+        // A thread that was compiling it has stayed behind in the parent.
+        if version.outcome.get().is_none() && version.generation != fork::generation() {
+            *version = new();
+        }
+        version.clone()
     }
 }
 

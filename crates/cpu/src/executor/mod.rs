@@ -20,6 +20,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Condvar, MutexGuard};
 
 use crossbeam_utils::CachePadded;
+use warploom_runtime::activity::Busy;
 use warploom_runtime::{Error, Event, EventSource, Result, Stage};
 
 use crate::fork::{Lock, unpoisoned};
@@ -208,6 +209,7 @@ impl Executor {
     fn run(&'static self, mut state: Locked, Started { stream, ticket, task }: Started) -> Locked {
         state.monitor.saw_start = true;
         self.publish(&mut state);
+        let _command = Busy::at_work();
         drop(state);
         task.execute(&Team::new(self, stream, ticket));
         let mut state = self.state.lock();

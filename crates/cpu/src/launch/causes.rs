@@ -38,6 +38,10 @@ pub fn of_trap(trap: Trap, execution: &Execution, workspace: &Workspace) -> Fail
     match trap {
         Trap::Access(Some(address)) if workspace.shared.surrounds(address) => outside(Space::Shared),
         Trap::Access(Some(address)) if workspace.scratch.surrounds(address) => outside(Space::Local),
+        Trap::Access(Some(address)) if address < NEAR_NULL && execution.kernel.traits.uses_heap => {
+            let hint = "through a null pointer, which `malloc` gives once the kernels' heap is used up";
+            fault(FaultKind::IllegalAddress, format!("illegal access to address {address:#x} ({hint})"))
+        }
         Trap::Access(Some(address)) => {
             let hint = whereabouts(address, &execution.context.memory);
             fault(FaultKind::IllegalAddress, format!("illegal access to address {address:#x}{hint}"))

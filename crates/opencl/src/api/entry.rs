@@ -85,7 +85,7 @@ impl Fallback for *mut c_void {
 
 /// `function` is the type name of what serves the call.
 fn guarded<T>(function: &str, call: impl FnOnce() -> Result<T>) -> Result<T> {
-    calls::begin();
+    let _call = calls::begin();
     catch_unwind(AssertUnwindSafe(call)).unwrap_or(Err(CL_OUT_OF_HOST_MEMORY)).inspect_err(|&code| fail(function, code))
 }
 

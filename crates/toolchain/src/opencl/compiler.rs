@@ -20,8 +20,6 @@ const FRONT_END: &[&str] = &[
     "-cl-std=CL1.2",
     "-cl-kernel-arg-info",
     "-cl-fp32-correctly-rounded-divide-sqrt",
-    // Relaxed maths would let the back end fuse within the maths library too, which breaks it.
-    "-ffp-contract=on",
     "-D__OPENCL_VERSION__=300", "-D__IMAGE_SUPPORT__=1",
     // A source that sees these takes itself for CUDA.
     "-U__CUDA_ARCH__", "-U__NVPTX__", "-U__PTX__",
@@ -29,6 +27,8 @@ const FRONT_END: &[&str] = &[
     "-fdebug-compilation-dir=.",
     // The compilers that programs were written for only warn of these.
     "-Wno-error=incompatible-pointer-types", "-Wno-error=int-conversion", "-Wno-error=implicit-int",
+    // clang warns when a program enables an extension that needs no pragma.
+    "-Wno-ignored-pragmas",
 ];
 
 #[rustfmt::skip]
@@ -197,12 +197,20 @@ impl Compiler {
         self.write_headers(source.headers)?;
         let rule = self.scratch.path().join("included.d");
         let clang = self.clang().args(FRONT_END).args(features::clang_arguments()).args(arguments);
-        let clang = clang.arg("-include").arg(builtins::header(self.toolchain)?);
+        // A GPU's own compiler fuses across statements. Plain `fast`, which relaxed maths implies, would let the back
+        // end fuse within the maths library too, which breaks it.
+        let fusion = if self.options.tuning == Tuning::Cpu { "on" } else { "fast-honor-pragmas" };
+        let extensions = builtins::header(self.toolchain)?;
+        let clang = clang.arg(format!("-ffp-contract={fusion}")).arg("-include").arg(&extensions);
         let clang = clang.arg("-iquote").arg(self.header_folder()).arg("-I").arg(self.header_folder());
         let clang = clang.args(source.options).args(["-I.", "-MMD", "-MT", "program", "-MF"]).arg(&rule);
         let output = self.run(clang.args(["-x", "cl", "-", "-o", "-"]).stdin(&source.text))?;
         self.included = parse_dependency_file(&fs::read(&rule).on_path("read", &rule)?);
-        self.included.retain(|file| !file.starts_with(self.scratch.path()));
+        self.included.retain(|file| !file.starts_with(self.scratch.path()) && *file != extensions);
+        if !self.included.is_empty() {
+            self.included
+                .extend(crate::searched_folders(source.options.iter().map(AsRef::as_ref).chain(["-I.".as_ref()])));
+        }
         Ok(output)
     }
 

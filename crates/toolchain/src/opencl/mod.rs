@@ -105,9 +105,11 @@ fn cached(
     let toolchain = Toolchain::get()?;
     let key = key.with(toolchain.clang.identity()).with(build_identity());
     let key = key.with([options.is_checked.into(), options.tuning as u8]);
-    if let Some(built) = toolchain.cache.get_derived(key).and_then(|stored| serde_json::from_slice(&stored).ok()) {
-        return Ok(built);
-    }
+    let find = || serde_json::from_slice(&toolchain.cache.get_derived(key)?).ok();
+    let _claim = match toolchain.cache.find_or_claim(key, find) {
+        Ok(built) => return Ok(built),
+        Err(claim) => claim,
+    };
     let started = SystemTime::now();
     let mut compiler = Compiler::new(toolchain, options)?;
     let binary = step(&mut compiler)?;
