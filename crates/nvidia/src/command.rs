@@ -3,28 +3,22 @@
 use std::ffi::c_void;
 use std::sync::Arc;
 
+use smallvec::SmallVec;
 use warploom_runtime::{Command, Copy3d, Error, Fill3d, Launch, Pitched, Result};
 
 use crate::driver::{CUstream, Copy2d, Rows, SUCCESS};
 use crate::handles::StreamHandle;
 use crate::module::GpuKernel;
+use crate::range::Extras;
 use crate::session::Session;
-
-/// The keys of `cuLaunchKernel`'s `extra` list.
-const BUFFER_POINTER: usize = 1;
-const BUFFER_SIZE: usize = 2;
-const END: usize = 0;
 
 /// # Safety
 /// As for [`Stream::submit`](warploom_runtime::Stream::submit).
 pub unsafe fn issue(stream: &StreamHandle, command: Command) -> Result<()> {
-    // SAFETY: the caller guarantees the command's memory, and a launch's check has seen to its parameters.
+    // SAFETY: the caller guarantees the command's memory, and every stream checks its launches.
     unsafe {
         match command {
-            Command::Launch(launch) => {
-                let parameters = &launch.parameters[..launch.kernel.info().parameter_bytes()];
-                launch_grid(stream, GpuKernel::of(&launch, &stream.session)?, launch.grid, &launch, parameters)
-            }
+            Command::Launch(launch) => launch_grid(stream, &launch, launch.grid, None),
             Command::Copy(command) => copy(stream, &command),
             Command::Fill(command) => fill(stream, &command),
             Command::Compute(work) => Err(Error::Unsupported(format!("the host's code for {} on a GPU", work.name()))),
@@ -34,24 +28,35 @@ pub unsafe fn issue(stream: &StreamHandle, command: Command) -> Result<()> {
     }
 }
 
-/// Takes only the block and its shared memory from `launch`.
+/// Launches `grid` in place of the launch's own, with `extras` after its parameters.
 ///
 /// # Safety
-/// As for [`issue`], and `parameters` are all of the kernel's.
+/// As for [`issue`]. The launch has been checked, and its kernel takes extras only if they are given.
 pub unsafe fn launch_grid(
-    stream: &StreamHandle,
-    kernel: &GpuKernel,
-    [gx, gy, gz]: [u32; 3],
+    StreamHandle { session, raw }: &StreamHandle,
     launch: &Launch,
-    parameters: &[u8],
+    [gx, gy, gz]: [u32; 3],
+    extras: Option<&Extras>,
 ) -> Result<()> {
-    let (session, size) = (&stream.session, parameters.len());
-    let buffer = [BUFFER_POINTER, parameters.as_ptr() as usize, BUFFER_SIZE, &raw const size as usize, END];
-    let extra = if size == 0 { std::ptr::null() } else { buffer.as_ptr() };
-    let ([bx, by, bz], shared) = (launch.block, launch.dynamic_shared_bytes);
+    let (kernel, [bx, by, bz], shared) = (GpuKernel::of(launch, session)?, launch.block, launch.dynamic_shared_bytes);
+    // Not as one buffer: where a parameter with a large alignment lies depends on the GPU.
+    let own = launch.kernel.info().parameters.iter().map(|it| launch.parameters[it.offset..].as_ptr());
+    let arguments: SmallVec<[_; 32]> = own.chain(extras.map(|extras| std::ptr::from_ref(extras).cast())).collect();
     // SAFETY: the caller's promise.
     unsafe {
-        session.cuLaunchKernel(kernel.function, gx, gy, gz, bx, by, bz, shared, stream.raw, std::ptr::null(), extra)
+        session.cuLaunchKernel(
+            kernel.function,
+            gx,
+            gy,
+            gz,
+            bx,
+            by,
+            bz,
+            shared,
+            *raw,
+            arguments.as_ptr(),
+            std::ptr::null(),
+        )
     }?;
     session.note_launch(&kernel.name);
     Ok(())

@@ -8,7 +8,7 @@ use warploom_runtime::{
 };
 use warploom_runtime::{Module, ModuleSource, Stream, StreamKind};
 
-use crate::driver::{as_hint, output};
+use crate::driver::{Driver, as_hint, output};
 use crate::handles::StreamHandle;
 use crate::module::GpuModule;
 use crate::progress::Progress;
@@ -90,7 +90,7 @@ impl Device for Gpu {
 
     fn advise(&self, address: Address, size: u64, advice: u32, processor: Option<&DeviceInfo>) -> Result<()> {
         let session = self.session();
-        as_hint(session.cuMemAdvise(address, size, advice, session.driver.number_of(processor)?))
+        as_hint(session.cuMemAdvise(address, size, advice, session.driver()?.number_of(processor)?))
     }
 
     fn allocation_at(&self, address: Address) -> Option<Allocation> {
@@ -103,15 +103,17 @@ impl Device for Gpu {
     }
 
     fn can_access(&self, peer: &dyn Device) -> bool {
-        let Session { driver, device, .. } = &*self.session();
-        let ask = |peer| output(|can| driver.cuDeviceCanAccessPeer(can, *device, peer));
-        peer.info().kind == DeviceKind::Gpu && driver.number_of(Some(peer.info())).and_then(ask) == Ok(1)
+        let session = self.session();
+        let ask = |driver: Arc<Driver>| {
+            output(|can| driver.cuDeviceCanAccessPeer(can, session.device, driver.number_of(Some(peer.info()))?))
+        };
+        peer.info().kind == DeviceKind::Gpu && session.driver().and_then(ask) == Ok(1)
     }
 
     fn set_peer_access(&self, peer: &dyn Device, is_allowed: bool) -> Result<()> {
         let session = self.session();
-        let peer = session.driver.number_of(Some(peer.info()))?;
-        let context = output(|context| session.driver.cuDevicePrimaryCtxRetain(context, peer))?;
+        let peer = session.driver()?.number_of(Some(peer.info()))?;
+        let context = output(|context| session.driver()?.cuDevicePrimaryCtxRetain(context, peer))?;
         if is_allowed { session.cuCtxEnablePeerAccess(context, 0) } else { session.cuCtxDisablePeerAccess(context) }
     }
 

@@ -6,6 +6,8 @@
 #![allow(non_snake_case, clippy::too_many_arguments)]
 
 use std::ffi::{CStr, c_char, c_void};
+use std::path::PathBuf;
+use std::sync::{Arc, OnceLock};
 
 use libloading::os::unix::Library;
 use warploom_runtime::{Address, DeviceInfo, DeviceKind, Error, Result};
@@ -22,7 +24,7 @@ const THE_HOST: i32 = -1;
 pub const SUCCESS: i32 = 0;
 const INVALID_VALUE: i32 = 1;
 const OUT_OF_MEMORY: i32 = 2;
-pub const NOT_INITIALISED: i32 = 3;
+const NOT_INITIALISED: i32 = 3;
 const NO_DEVICE: i32 = 100;
 pub const NOT_FOUND: i32 = 500;
 pub const NOT_READY: i32 = 600;
@@ -70,16 +72,24 @@ macro_rules! functions {
             $($($name: unsafe extern "C" fn($($type),*) -> i32,)*)*
             cuGetErrorName: unsafe extern "C" fn(i32, &mut *const c_char) -> i32,
             _library: Library,
+            path: PathBuf,
+            /// The process that started it.
+            process: u32,
+            /// Takes its place in a forked child.
+            heir: OnceLock<Result<Arc<Driver>>>,
         }
 
         impl Driver {
-            fn bind(library: Library) -> Result<Self, libloading::Error> {
+            fn bind(library: Library, path: PathBuf) -> Result<Self, libloading::Error> {
                 // SAFETY: the types are those of the driver API's reference, and the table keeps the library loaded.
                 unsafe {
                     Ok(Self {
                         $($($name: *library.get(stringify!($name))?,)*)*
                         cuGetErrorName: *library.get("cuGetErrorName")?,
                         _library: library,
+                        path,
+                        process: std::process::id(),
+                        heir: OnceLock::new(),
                     })
                 }
             }
@@ -169,8 +179,8 @@ impl Driver {
     /// The first installed driver that starts. The error says what is missing.
     pub fn open() -> Result<Self, String> {
         let mut outcome = Err("NVIDIA's driver is not installed".to_owned());
-        for library in library::candidates() {
-            outcome = Self::start(library);
+        for (library, path) in library::candidates() {
+            outcome = Self::start(library, path);
             if outcome.is_ok() {
                 break;
             }
@@ -178,9 +188,21 @@ impl Driver {
         outcome
     }
 
-    fn start(library: Library) -> Result<Self, String> {
+    /// A forked child cannot use the driver that its parent has started, so it starts another.
+    pub fn for_this_process(self: &Arc<Self>) -> Result<Arc<Self>> {
+        if self.process == std::process::id() {
+            return Ok(self.clone());
+        }
+        let heir = self.heir.get_or_init(|| {
+            let started = library::load_again(&self.path).and_then(|library| Self::start(library, self.path.clone()));
+            started.map(Arc::new).map_err(|why| Error::Unavailable(format!("a forked child cannot use the GPU: {why}")))
+        });
+        heir.clone()?.for_this_process()
+    }
+
+    fn start(library: Library, path: PathBuf) -> Result<Self, String> {
         const TOO_OLD: &str = "NVIDIA's driver is too old; version 525 (CUDA 12.0) or newer is needed";
-        let driver = Self::bind(library).or(Err(TOO_OLD))?;
+        let driver = Self::bind(library, path).or(Err(TOO_OLD))?;
         let mut version = 0;
         match driver.cuInit(0).and_then(|()| driver.cuDriverGetVersion(&mut version)) {
             Ok(()) if version >= OLDEST_VERSION => Ok(driver),
@@ -211,6 +233,9 @@ impl Driver {
             SUCCESS => Ok(()),
             INVALID_VALUE => Err(Error::InvalidValue("the driver refused an argument".into())),
             OUT_OF_MEMORY => Err(Error::OutOfMemory),
+            NOT_INITIALISED if self.process != std::process::id() => {
+                Err(Error::Unavailable("a forked child cannot use a GPU that its parent has used".into()))
+            }
             _ => Err(Error::Driver { code, name: self.error_name(code) }),
         }
     }

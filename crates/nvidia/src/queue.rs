@@ -112,7 +112,7 @@ impl Shared {
         // SAFETY: the caller guarantees the command's memory.
         unsafe {
             match command {
-                Command::Launch(launch) => range::launch(&self.handle, launch, print_buffer.as_deref()),
+                Command::Launch(launch) => range::launch(&self.handle, &launch, print_buffer.as_deref()),
                 command => issue(&self.handle, command),
             }
         }?;

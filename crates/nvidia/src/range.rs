@@ -4,7 +4,6 @@ use warploom_runtime::{Address, Launch, Result};
 
 use crate::command::launch_grid;
 use crate::handles::StreamHandle;
-use crate::module::GpuKernel;
 use crate::printed::PrintBuffer;
 
 /// The most blocks that any GPU takes in y and in z.
@@ -25,19 +24,9 @@ pub struct Extras {
     pub first_local: u32,
 }
 
-impl Extras {
-    fn as_bytes(&self) -> &[u8] {
-        // SAFETY: the struct is all words, so it has no padding.
-        unsafe { std::slice::from_raw_parts(std::ptr::from_ref(self).cast(), size_of::<Self>()) }
-    }
-}
-
 /// # Safety
 /// As for [`Stream::submit`](warploom_runtime::Stream::submit).
-pub unsafe fn launch(stream: &StreamHandle, mut launch: Launch, print_buffer: Option<&PrintBuffer>) -> Result<()> {
-    let mut parameters = std::mem::take(&mut launch.parameters);
-    let (kernel, info) = (GpuKernel::of(&launch, &stream.session)?, launch.kernel.info());
-    let start = info.parameter_bytes().next_multiple_of(align_of::<Extras>());
+pub unsafe fn launch(stream: &StreamHandle, launch: &Launch, print_buffer: Option<&PrintBuffer>) -> Result<()> {
     let print_buffer: Address = print_buffer.map_or(0, |buffer| buffer.address);
     let [x, y, z] = launch.grid;
     for first_z in (0..z).step_by(MOST_ROWS as usize) {
@@ -47,13 +36,11 @@ pub unsafe fn launch(stream: &StreamHandle, mut launch: Launch, print_buffer: Op
                 print_buffer: [print_buffer as u32, (print_buffer >> 32) as u32],
                 first_group: [first_y, first_z],
                 groups: [y, z],
-                first_local: info.static_shared_bytes.next_multiple_of(LOCAL_ALIGNMENT),
+                first_local: launch.kernel.info().static_shared_bytes.next_multiple_of(LOCAL_ALIGNMENT),
             };
-            parameters.resize(start, 0);
-            parameters.extend_from_slice(extras.as_bytes());
             let grid = [x, MOST_ROWS.min(y - first_y), MOST_ROWS.min(z - first_z)];
-            // SAFETY: the parameters are those of the adapted kernel, and the caller guarantees the rest.
-            unsafe { launch_grid(stream, kernel, grid, &launch, &parameters) }?;
+            // SAFETY: an OpenCL kernel takes the extras, and the caller guarantees the rest.
+            unsafe { launch_grid(stream, launch, grid, Some(&extras)) }?;
         }
     }
     Ok(())

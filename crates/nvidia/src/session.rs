@@ -7,7 +7,7 @@ use std::time::Duration;
 use parking_lot::{Mutex, RwLock};
 use warploom_runtime::{Address, AllocationTable, Error, Fault, FaultKind, Limit, Result, display_name, report};
 
-use crate::driver::{CUcontext, Driver, NOT_INITIALISED, SUCCESS, output};
+use crate::driver::{CUcontext, Driver, SUCCESS, output};
 use crate::ptx::Watchdog;
 
 /// Every context can use the host memory, and kernels can.
@@ -23,10 +23,10 @@ pub fn limit_number(limit: Limit) -> u32 {
 }
 
 pub struct Session {
-    pub driver: Arc<Driver>,
+    driver: Arc<Driver>,
     pub device: i32,
     timeout: Option<Duration>,
-    context: OnceLock<Result<CUcontext>>,
+    context: OnceLock<Result<(Arc<Driver>, CUcontext)>>,
     closed: AtomicBool,
     fault: OnceLock<Error>,
     /// A word of host memory that a kernel sets before it traps for having run too long.
@@ -59,17 +59,20 @@ impl Session {
         }
     }
 
+    pub fn driver(&self) -> Result<Arc<Driver>> {
+        self.driver.for_this_process()
+    }
+
     /// Fails if another process has the GPU to itself, or if a kernel of this one has ever faulted.
-    fn open(&self) -> Result<CUcontext> {
-        output(|context| self.driver.cuDevicePrimaryCtxRetain(context, self.device)).map_err(|error| match error {
+    fn open(&self) -> Result<(Arc<Driver>, CUcontext)> {
+        let driver = self.driver()?;
+        let context = output(|context| driver.cuDevicePrimaryCtxRetain(context, self.device));
+        context.map(|context| (driver, context)).map_err(|error| match error {
             Error::OutOfMemory => {
                 // The program has asked for nothing yet, so the code alone would mislead.
                 report("the GPU has too little free memory to start on; other processes may be using it");
                 error
             }
-            Error::Driver { code: NOT_INITIALISED, .. } => Error::Unavailable(
-                "the GPU cannot be used in a child that was forked after its parent listed the devices".into(),
-            ),
             _ => Error::Unavailable(format!("the GPU cannot be used: {error}")),
         })
     }
@@ -78,23 +81,24 @@ impl Session {
     pub fn close(&self) -> Result<Self> {
         self.closed.store(true, Ordering::Release);
         // SAFETY: a closed session passes no more handles to the driver.
-        unsafe { self.driver.cuDevicePrimaryCtxReset_v2(self.device) }?;
+        unsafe { self.driver()?.cuDevicePrimaryCtxReset_v2(self.device) }?;
         Ok(Self::new(self.driver.clone(), self.device, self.timeout))
     }
 
-    pub fn make_current(&self) -> Result<()> {
+    pub fn make_current(&self) -> Result<&Driver> {
         if self.closed.load(Ordering::Acquire) {
             return Err(Error::Unavailable("the GPU has been reset".into()));
         }
-        self.driver.cuCtxSetCurrent(self.context.get_or_init(|| self.open()).clone()?)
+        let (driver, context) = self.context.get_or_init(|| self.open()).as_ref().map_err(Error::clone)?;
+        driver.cuCtxSetCurrent(*context).map(|()| &**driver)
     }
 
     /// Calls the driver with this context current.
     pub fn call(&self, function: impl FnOnce(&Driver) -> i32) -> Result<()> {
-        self.make_current()?;
-        match function(&self.driver) {
+        let driver = self.make_current()?;
+        match function(driver) {
             SUCCESS => Ok(()),
-            code => self.note_failure(code).map_or_else(|| self.driver.result(code), Err),
+            code => self.note_failure(code).map_or_else(|| driver.result(code), Err),
         }
     }
 

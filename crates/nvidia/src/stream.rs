@@ -58,11 +58,11 @@ impl Stream for GpuStream {
     }
 
     fn lend(&self, call: &mut dyn FnMut(usize)) -> Result<()> {
-        self.handle.session.make_current().map(|()| call(self.handle.raw.0))
+        self.handle.session.make_current().map(|_| call(self.handle.raw.0))
     }
 
     fn prefetch(&self, address: Address, size: u64, processor: Option<&DeviceInfo>) -> Result<()> {
         let session = &self.handle.session;
-        as_hint(session.cuMemPrefetchAsync(address, size, session.driver.number_of(processor)?, self.handle.raw))
+        as_hint(session.cuMemPrefetchAsync(address, size, session.driver()?.number_of(processor)?, self.handle.raw))
     }
 }
