@@ -91,10 +91,11 @@ impl<'a> Rehearsal<'a> {
         on_gpu: &Result<()>,
     ) -> Result<Option<Symptom>, Excuse> {
         match (&self.outcome, on_gpu) {
-            // SAFETY: the caller's promises.
             (Ok(()), Ok(())) => {
-                unsafe { compare::results(&self.snapshot, gpu, launch, &self.cpu.stores, &pair.options) }
-                    .map_err(|error| error.to_string())
+                // SAFETY: the caller's promises.
+                let compared =
+                    unsafe { compare::results(&self.snapshot, gpu, launch, &self.cpu.stores, &pair.options) };
+                compared.map_err(|error| error.to_string())
             }
             (Err(Error::Fault(_)), Ok(())) if history.has_used_heap || self.cpu.has_function_pointers => {
                 Err("it failed on the CPU, which cannot follow pointers to the GPU's heap or functions".into())

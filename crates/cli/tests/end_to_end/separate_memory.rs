@@ -28,8 +28,8 @@ fn objects_follow_their_commands_in_any_mix_of_devices() {
 }
 
 #[test]
-fn images_and_buffers_work_on_a_gpu() {
-    for name in ["buffers", "images"] {
+fn buffers_events_and_images_work_on_a_gpu() {
+    for name in ["buffers", "events", "images"] {
         let source = format!("crates/cli/tests/opencl_api/{name}.c");
         assert_eq!(with_gpus(&Sandbox::new(), 1, "run --device gpu", &source).succeeds(), "");
     }

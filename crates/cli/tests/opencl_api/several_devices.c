@@ -128,6 +128,22 @@ static void map_range(Step *s) {
     OK(clEnqueueUnmapMemObject(queues[below(queue_count)], s->view.memory, mapped, 0, NULL, &s->event));
 }
 
+typedef struct {
+    unsigned char *bytes;
+    size_t size;
+} Span;
+
+static void CL_CALLBACK invert(void *span) {
+    for (size_t i = 0; i < ((Span *)span)->size; i++) ((Span *)span)->bytes[i] ^= 255;
+}
+
+static void run_on_host(Step *s) {
+    Span span = {s->view.model, s->size};
+    invert(&span);
+    OK(clEnqueueNativeKernel(s->queue, invert, &span, sizeof span, 1, &s->view.memory, (const void *[]){&span.bytes},
+                             EVENTS(s)));
+}
+
 static void migrate(Step *s) {
     OK(clEnqueueMigrateMemObjects(s->queue, 1, &s->view.memory, below(2) * CL_MIGRATE_MEM_OBJECT_HOST, EVENTS(s)));
 }
@@ -147,8 +163,9 @@ static void make_buffer(Buffer *buffer, cl_mem_flags flags) {
 }
 
 static void take(Step *s) {
-    static void (*const commands[])(Step *) = {write_range, read_range, read_range,      copy_range, fill_range,
-                                               launch,      migrate,    write_rectangle, map_range,  launch_on_image};
+    static void (*const commands[])(Step *) = {write_range,     read_range,  read_range, copy_range,
+                                               write_rectangle, fill_range,  map_range,  launch,
+                                               launch_on_image, run_on_host, migrate};
     size_t first = below(BUFFERS), second = (first + 1 + below(BUFFERS - 1)) % BUFFERS;
     int is_whole = below(3) == 0;
     s->queue = queues[below(queue_count)];

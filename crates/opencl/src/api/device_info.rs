@@ -64,7 +64,6 @@ fn execution(device: &Device, name: cl_device_info) -> Option<Info> {
         CL_DEVICE_MAX_NUM_SUB_GROUPS => (device.max_work_group_size() as u32).div_ceil(SUB_GROUP_SIZE).info(),
         CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS => true.info(),
         CL_DEVICE_MAX_PARAMETER_SIZE => (device.info().limits.parameter_bytes as usize).info(),
-        CL_DEVICE_EXECUTION_CAPABILITIES if !device.info().shares_host_memory => CL_EXEC_KERNEL.info(),
         CL_DEVICE_EXECUTION_CAPABILITIES => (CL_EXEC_KERNEL | CL_EXEC_NATIVE_KERNEL).info(),
         CL_DEVICE_QUEUE_ON_HOST_PROPERTIES => Queue::SUPPORTED_PROPERTIES.info(),
         CL_DEVICE_PROFILING_TIMER_RESOLUTION => 1usize.info(),

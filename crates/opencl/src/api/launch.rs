@@ -6,7 +6,7 @@ use std::sync::Arc;
 use opencl_sys::*;
 use warploom_report::channel::Channel;
 use warploom_runtime::calls::{self, Cause};
-use warploom_runtime::{self as runtime, Launch};
+use warploom_runtime::{self as runtime, Copy3d, Launch};
 use warploom_toolchain::opencl::SOURCE_NAME;
 
 use super::arguments::{In, Out, objects};
@@ -217,7 +217,6 @@ pub fn native_kernel(
     buffers: In<cl_mem>,
     places: In<*const c_void>,
 ) -> Result<Command> {
-    require(queue.space().is_host, CL_INVALID_OPERATION)?;
     let function = function.ok_or(CL_INVALID_VALUE)?;
     require(arguments.is_null() == (size == 0), CL_INVALID_VALUE)?;
     let buffers = objects::<Memory>(buffers.optional(count)?)?;
@@ -227,18 +226,30 @@ pub fn native_kernel(
     let bytes = unsafe { std::slice::from_raw_parts_mut(copy.as_mut_ptr().cast::<u8>(), size) };
     // SAFETY: the program gives `size` bytes of arguments.
     bytes.copy_from_slice(unsafe { In::new(arguments.cast::<u8>()) }.slice(size).unwrap_or_default());
-    let mut uses = Vec::new();
+    let (mut uses, mut fetches) = (Vec::new(), Vec::new());
     for (buffer, place) in buffers.into_iter().zip(places.optional(count)?) {
         let from_place = bytes.get_mut(place.addr().wrapping_sub(arguments.addr())..);
         let word = from_place.and_then(<[u8]>::first_chunk_mut).ok_or(CL_INVALID_VALUE)?;
-        let (start, used) = range(queue, buffer, 0, 0)?.memory.whole().open(queue.space(), Access::Modify)?;
-        *word = start.address.to_ne_bytes();
+        let area = range(queue, buffer, 0, 0)?.memory.whole();
+        let extent = area.extent;
+        let (from, to, used) = area.open_for_host(queue.space(), Access::Modify)?;
+        *word = to.address.to_ne_bytes();
         uses.push(used);
+        fetches.extend((to != from).then_some(Copy3d { to, from, extent }));
     }
+    let (context, space) = (queue.context.clone(), queue.space().index);
     let call = move || {
         let arguments = if copy.is_empty() { std::ptr::null_mut() } else { copy.as_mut_ptr().cast() };
-        // SAFETY: the program gave this function for these arguments.
-        unsafe { function(arguments) };
+        // SAFETY: the command keeps the buffers alive.
+        let transfer = |copy| unsafe { context.spaces[space].copy_now(copy) };
+        let outcome = fetches.iter().copied().try_for_each(transfer).and_then(|()| {
+            // SAFETY: the program gave this function for these arguments.
+            unsafe { function(arguments) };
+            fetches.iter().try_for_each(|&Copy3d { to, from, extent }| transfer(Copy3d { to: from, from: to, extent }))
+        });
+        if let Err(error) = outcome {
+            context.complain(format_args!("a native kernel's buffers could not be copied: {error}"));
+        }
     };
     Ok(Command::host(CL_COMMAND_NATIVE_KERNEL, call).using(uses))
 }

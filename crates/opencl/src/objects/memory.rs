@@ -131,7 +131,7 @@ impl Area {
 
     /// Like [`open`](Self::open), with the box that the program sees second. If the context has the host's space,
     /// that serves the maps of all queues.
-    fn open_for_host(self, space: &Space, access: Access) -> Result<(Pitched, Pitched, Use)> {
+    pub fn open_for_host(self, space: &Space, access: Access) -> Result<(Pitched, Pitched, Use)> {
         let (memory, offset) = (self.memory.clone(), self.place.address);
         let space = memory.context.host_space().unwrap_or(space);
         let start = memory.storage.address_for_host(space, memory.has(CL_MEM_ALLOC_HOST_PTR))?;
