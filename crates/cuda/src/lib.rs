@@ -14,6 +14,7 @@ mod driver_contexts;
 mod entry;
 mod error;
 mod events;
+mod graphics;
 mod graphs;
 mod handles;
 mod ipc;

@@ -1,4 +1,4 @@
-//! Sharing between OpenCL and OpenGL, on Mesa's software renderer.
+//! Sharing with OpenGL, on Mesa's software renderer.
 
 use std::fs;
 use std::process::Command;
@@ -60,4 +60,10 @@ fn the_example_renders_what_its_kernel_draws() {
     // Rounding decides a few on the edge of the set.
     let wrong = pixels.iter().enumerate().filter(is_wrong).count();
     assert!(wrong < 20, "{wrong} pixels are wrong");
+}
+
+#[test]
+fn objects_are_shared_with_cuda() {
+    let sandbox = Sandbox::new();
+    assert_eq!(with_program(sandbox.warploom("run"), "crates/cli/tests/opengl/interop.cu", &["-lEGL"]).succeeds(), "");
 }

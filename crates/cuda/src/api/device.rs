@@ -10,6 +10,7 @@ use super::prelude::*;
 use super::texture::forget_textures;
 use crate::context::{State, refuse_host_function};
 use crate::events::EVENTS;
+use crate::graphics::RESOURCES;
 use crate::graphs::{Executable, GraphMemory, forget_captures, refuse_capture};
 use crate::properties::{Attribute, Properties};
 use crate::registry;
@@ -36,7 +37,7 @@ pub fn cudaGetDevice(device: Out<i32>) -> Result {
 }
 
 #[apply(entry)]
-fn cudaSetDevice(device: i32) -> Result {
+pub fn cudaSetDevice(device: i32) -> Result {
     Context::numbered(device).map(Context::select)
 }
 
@@ -133,6 +134,7 @@ pub fn reset(context: &Context) -> Result {
     let _ = context.device.synchronize();
     STREAMS.remove_where(|stream| stream.context.ordinal == context.ordinal);
     EVENTS.remove_where(|event| event.context.ordinal == context.ordinal);
+    RESOURCES.remove_where(|resource| resource.lock().context.ordinal == context.ordinal);
     forget_textures(context);
     forget_modules(context);
     forget_captures(context, |_| true);

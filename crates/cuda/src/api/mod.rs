@@ -12,6 +12,7 @@ mod event;
 mod fill;
 mod function;
 mod graph;
+mod graphics;
 mod ipc;
 mod launch;
 mod launch_attributes;

@@ -7,7 +7,7 @@ pub const UNSIGNED: u32 = 1;
 pub const FLOAT: u32 = 2;
 
 /// A `cudaChannelFormatDesc`.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
 #[repr(C)]
 pub struct Format {
     pub bits: [u32; 4],

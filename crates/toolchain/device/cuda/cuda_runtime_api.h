@@ -207,6 +207,15 @@ cudaError_t cudaBindSurfaceToArray(const struct surfaceReference *reference, cud
                                    const struct cudaChannelFormatDesc *format);
 cudaError_t cudaUnbindTexture(const struct textureReference *reference);
 
+/* The objects of OpenGL that cuda_gl_interop.h has registered */
+cudaError_t cudaGraphicsUnregisterResource(cudaGraphicsResource_t resource);
+cudaError_t cudaGraphicsResourceSetMapFlags(cudaGraphicsResource_t resource, unsigned flags);
+__WL_STREAMED(cudaGraphicsMapResources, (int count, cudaGraphicsResource_t *resources, __WL_STREAM));
+__WL_STREAMED(cudaGraphicsUnmapResources, (int count, cudaGraphicsResource_t *resources, __WL_STREAM));
+cudaError_t cudaGraphicsResourceGetMappedPointer(void **pointer, size_t *size, cudaGraphicsResource_t resource);
+cudaError_t cudaGraphicsSubResourceGetMappedArray(cudaArray_t *array, cudaGraphicsResource_t resource, unsigned layer,
+                                                  unsigned level);
+
 /* Streams */
 cudaError_t cudaStreamCreate(cudaStream_t *stream);
 cudaError_t cudaStreamCreateWithFlags(cudaStream_t *stream, unsigned flags);

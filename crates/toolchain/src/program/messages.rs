@@ -18,6 +18,15 @@ const ADVICE: &[(&[&str], &str)] = &[
         "as in CUDA 12, a kernel cannot wait for its children: move the code after cudaDeviceSynchronize() into a \
          kernel of its own, and launch that with <<<grid, block, 0, cudaStreamTailLaunch>>>",
     ),
+    (&["GL/gl.h' file", "GL/gl.h: No such"], "OpenGL's headers come from the system: sudo apt install libgl-dev"),
+    (
+        &["in namespace 'cuda::", "in namespace 'cuda'", "in namespace 'thrust'", "in namespace 'cub'"],
+        "Thrust, CUB and libcu++ come from the system, whose versions may be older than this program needs",
+    ),
+    (
+        &["no setter defined for property", "address of property expression"],
+        "copy threadIdx and its kin to a uint3 before you change them or take their address",
+    ),
     (&["undefined reference to `clGetPlatformIDs'"], "to link an OpenCL program, add -lOpenCL"),
     (&["undefined reference to `omp_", "undefined reference to `__kmpc_"], "to link OpenMP, add -Xcompiler -fopenmp"),
 ];
@@ -29,7 +38,7 @@ const PACKAGED: [(&str, &str, &str); 3] =
 /// The parts of CUDA that Warploom lacks, by how the names of their headers begin.
 const ABSENT: &[(&str, &[&str])] = &[
     ("4-bit and 6-bit floats", &["cuda_fp4.h", "cuda_fp6.h"]),
-    ("graphics interoperation", &["cuda_gl_interop.h", "cudaGL.h"]),
+    ("sharing with graphics, but for cuda_gl_interop.h", &["cudaGL.h", "cudaEGL.h", "cuda_egl_interop.h"]),
     ("cuRAND's MTGP32", &["curand_mtgp32"]),
     ("cuFFT's FFTW interface", &["cufftw.h"]),
     ("cuSPARSE", &["cusparse"]),

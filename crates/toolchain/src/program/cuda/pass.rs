@@ -27,7 +27,8 @@ const BOTH_SIDES: &[&str] = &[
     // nvcc accepts these without a word.
     "-Wno-register", "-Wno-c++11-narrowing", "-Wno-reserved-user-defined-literal", "-Wno-vla-cxx-extension",
     "-Wno-missing-template-arg-list-after-template-kw", "-Wno-invalid-constexpr", "-Wno-unknown-warning-option",
-    "-Wno-ignored-optimization-argument",
+    "-Wno-ignored-optimization-argument", "-Wno-implicit-const-int-float-conversion", "-Wno-nontrivial-memcall",
+    "-Wno-shift-negative-value", "-Wno-cuda-compat",
 ];
 
 /// nvcc leaves host code to g++, which in practice lets `i * i` wrap where clang would widen it.
