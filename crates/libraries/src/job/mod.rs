@@ -145,7 +145,8 @@ impl Call {
         }
         let mut outcome = None;
         if let Some(vendor) = &self.vendor {
-            stream.queue.lend(&mut |handle| outcome = vendor(&self.job, handle)).map_err(refusal)?;
+            // If the device has failed, staging says so.
+            _ = stream.queue.lend(&mut |handle| outcome = vendor(&self.job, handle));
         }
         outcome.unwrap_or_else(|| staging::run(&self.job, stream))
     }

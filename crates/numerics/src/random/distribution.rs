@@ -24,12 +24,11 @@ pub trait Source {
     fn bits(&mut self) -> u32;
 
     fn float(&mut self) -> f32 {
-        (self.bits() as f32 + 0.5) / 2f32.powi(32)
+        unit_float(self.bits())
     }
 
     fn double(&mut self) -> f64 {
-        let bits = u64::from(self.bits()) ^ (u64::from(self.bits()) << 21);
-        (bits as f64 + 0.5) / 2f64.powi(53)
+        unit_double(u64::from(self.bits()) ^ (u64::from(self.bits()) << 21))
     }
 }
 
@@ -111,6 +110,16 @@ impl Sampler {
         };
         if self.is_double { output.put(index, value) } else { output.put(index, value as f32) }
     }
+}
+
+/// In (0, 1].
+pub fn unit_float(bits: u32) -> f32 {
+    (bits as f32 + 0.5) / 2f32.powi(32)
+}
+
+/// In (0, 1], from 53 bits.
+pub fn unit_double(bits: u64) -> f64 {
+    (bits as f64 + 0.5) / 2f64.powi(53)
 }
 
 /// In (0, 1).

@@ -45,11 +45,12 @@ pub struct Sequence {
     /// Made on first use.
     xorwow: Option<Lanes<xorwow::Xorwow>>,
     mrg: Option<Lanes<mrg::Mrg>>,
+    philox: Vec<u64>,
 }
 
 impl Sequence {
     pub fn new(engine: Engine, seed: u64, position: u64) -> Self {
-        Self { engine, seed, position, xorwow: None, mrg: None }
+        Self { engine, seed, position, xorwow: None, mrg: None, philox: Vec::new() }
     }
 
     /// # Safety
@@ -62,7 +63,7 @@ impl Sequence {
         (address, count): (usize, usize),
         workers: Workers,
     ) {
-        let &mut Self { engine, seed, position, ref mut xorwow, ref mut mrg } = self;
+        let &mut Self { engine, seed, position, ref mut xorwow, ref mut mrg, ref mut philox } = self;
         let (sampler, output) = (&Sampler::new(distribution, is_double), &Output { address, count });
         match engine {
             Engine::Xorwow => {
@@ -71,7 +72,7 @@ impl Sequence {
             Engine::Mrg32k3a => {
                 mrg.get_or_insert_with(|| Lanes::new(seed, position)).fill(position, sampler, output, workers);
             }
-            Engine::Philox => philox::fill(seed, position, sampler, output, workers),
+            Engine::Philox => philox::fill(seed, position, philox, sampler, output, workers),
             Engine::Sobol { dimensions, is_long } => {
                 sobol::fill(dimensions, is_long, position, sampler, output, workers)
             }

@@ -37,17 +37,24 @@ fn hash(counter: u128, key: u64) -> [u32; 4] {
     words
 }
 
-pub fn fill(key: u64, position: u64, sampler: &Sampler, output: &Output, workers: Workers) {
-    let skipped = (position % 4) as usize;
+/// `further` has, for each subsequence, the blocks that it has used beyond one a turn. Doubles take two.
+pub fn fill(key: u64, position: u64, further: &mut Vec<u64>, sampler: &Sampler, output: &Output, workers: Workers) {
+    let (skipped, first_turn) = ((position % 4) as usize, position / 4);
+    let lane_of = |index: usize| ((first_turn + index as u64) % SUBSEQUENCES) as usize;
     workers.for_each((skipped + output.count).div_ceil(4), 64, &|index| {
-        let turn = position / 4 + index as u64;
-        let blocks = turn / SUBSEQUENCES * if sampler.is_double { 2 } else { 1 };
-        let counter = (u128::from(turn % SUBSEQUENCES) << 64) | u128::from(blocks);
+        let in_this_call = if sampler.is_double { index as u64 / SUBSEQUENCES } else { 0 };
+        let block =
+            (first_turn + index as u64) / SUBSEQUENCES + further.get(lane_of(index)).unwrap_or(&0) + in_this_call;
+        let counter = ((lane_of(index) as u128) << 64) | u128::from(block);
         let mut source = Philox { key, counter, block: [0; 4], used: 4 };
         for first in (index * 4..index * 4 + 4).step_by(sampler.width()) {
             sampler.draw(&mut source, first.wrapping_sub(skipped), output);
         }
     });
+    if sampler.is_double {
+        further.resize(SUBSEQUENCES as usize, 0);
+        (0..(skipped + output.count) / 4).for_each(|index| further[lane_of(index)] += 1);
+    }
 }
 
 #[cfg(test)]

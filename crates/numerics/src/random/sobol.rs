@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use sobol::Sobol;
 use sobol::params::JoeKuoD6;
 
-use super::distribution::{Distribution, Output, Sampler, centred};
+use super::distribution::{Distribution, Output, Sampler, centred, unit_double, unit_float};
 use crate::Workers;
 
 pub const MOST_DIMENSIONS: usize = 20_000;
@@ -35,11 +35,15 @@ pub fn fill(dimensions: usize, is_long: bool, position: u64, sampler: &Sampler, 
             bits ^= LONG[index / points * 64 + gray_code.trailing_zeros() as usize];
             gray_code &= gray_code - 1;
         }
-        match (sampler.distribution, is_long) {
-            (Distribution::Bits, true) => output.put(index, bits),
-            (Distribution::Bits, false) => output.put(index, (bits >> 32) as u32),
-            (_, true) => sampler.put_quantile(((bits >> 11) as f64 + 0.5) / 2f64.powi(53), index, output),
-            (_, false) => sampler.put_quantile(centred((bits >> 32) as u32), index, output),
-        }
+        let short = (bits >> 32) as u32;
+        let chance = match (sampler.distribution, sampler.is_double) {
+            (Distribution::Bits, true) => return output.put(index, bits),
+            (Distribution::Bits, false) => return output.put(index, short),
+            (_, true) if is_long => unit_double(bits >> 11),
+            (Distribution::Uniform, true) => (f64::from(short) + 1.0) / 2f64.powi(32),
+            (Distribution::Uniform, false) => unit_float(short).into(),
+            _ => centred(short),
+        };
+        sampler.put_quantile(chance, index, output);
     });
 }
