@@ -30,17 +30,23 @@ def host_object(source: Path, folder: Path, flags: tuple[str, ...] = ()) -> Path
 
 @dataclass(frozen=True)
 class OpenCL:
-    """A driver behind the ICD loader. It gets the kernels as text, at run time."""
+    """A driver behind the ICD loader. It gets the kernels at run time."""
 
     name: str
     library: Path
+    spirv_compiler: tuple[str, ...] = ()
+    """If given, the driver gets the module that this makes in place of the text."""
 
     def link(self, case: Case, objects: Sequence[Path], executable: Path) -> Program:
         api = host_object(HARNESS / "opencl.c", executable.parent)
         run_tool([CC, *objects, api, "-o", executable, "-lOpenCL", "-lm"])
         # The two common loaders each read one of these.
         environment = dict.fromkeys(("OCL_ICD_VENDORS", "OCL_ICD_FILENAMES"), str(self.library))
-        return Program(executable, (Path(f"{case.kernels}.cl"),), environment)
+        kernels = Path(f"{case.kernels}.cl")
+        if self.spirv_compiler:
+            run_tool([*self.spirv_compiler, kernels, "-o", module := executable.with_suffix(".spv")])
+            kernels = module
+        return Program(executable, (kernels,), environment)
 
 
 @dataclass(frozen=True)

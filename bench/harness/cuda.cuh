@@ -39,7 +39,7 @@ void device_open(int) {
 }
 
 /* Constants are copied only now, because the copy may load and compile the kernels. */
-void device_build(const char *) {
+void device_build(const char *, size_t) {
     for (Export *e = exports(); e->name; e++)
         if (e->contents) CUDA(cudaMemcpyToSymbol, e->address, e->contents, e->bytes);
 }

@@ -1,5 +1,6 @@
 //! The module as a whole: its types and variables, and the order of its translation.
 
+use std::fmt::{self, Write};
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
@@ -61,16 +62,21 @@ pub fn translate(
     Ok(globals.text + &globals.metadata.into_text())
 }
 
+/// Stops in the middle of a constant that is too long.
+impl Write for Globals<'_> {
+    fn write_str(&mut self, text: &str) -> fmt::Result {
+        self.check_room(text.len()).map(|()| self.text += text).map_err(|_| fmt::Error)
+    }
+}
+
 impl Globals<'_> {
-    pub fn write(&mut self, text: &str) -> Result {
-        self.check_room(text.len())?;
-        self.text += text;
-        Ok(())
+    pub fn write(&mut self, text: fmt::Arguments) -> Result {
+        self.write_fmt(text).or_else(|_| self.check_room(usize::MAX))
     }
 
     pub fn check_room(&self, bytes: usize) -> Result {
         let most = limits::LLVM_IR_BYTES;
-        ensure!(self.text.len() + bytes <= most, "the module expands to over {} MiB of LLVM IR", most >> 20);
+        ensure!(bytes <= most - self.text.len(), "the module expands to over {} MiB of LLVM IR", most >> 20);
         Ok(())
     }
 
@@ -183,7 +189,7 @@ impl Globals<'_> {
         let is_packed = self.annotations.has(id, Decoration::CPacked);
         let body = if is_packed { format!("<{{ {} }}>", list(&fields)) } else { format!("{{ {} }}", list(&fields)) };
         let ty = Type::Aggregate(Aggregate::new(id, Members::Struct { fields, is_packed })?.into());
-        self.write(&format!("{ty} = type {body}\n"))?;
+        self.write(format_args!("{ty} = type {body}\n"))?;
         Ok(ty)
     }
 
@@ -200,10 +206,9 @@ impl Globals<'_> {
         let symbol = self.symbol(id)?;
         let (name, number) = (&symbol.name, space as u32);
         let kind = if space == Space::Constant { "constant" } else { "global" };
-        self.write(&match symbol.linkage {
-            Some(linkage) => format!("@{name} = {linkage} addrspace({number}) {kind} {initial}, align {align}\n"),
-            None => format!("@{name} = external addrspace({number}) {kind} {ty}, align {align}\n"),
-        })?;
+        let contents: &dyn fmt::Display = if symbol.linkage.is_some() { &initial } else { &ty };
+        let linkage = symbol.linkage.unwrap_or("external");
+        self.write(format_args!("@{name} = {linkage} addrspace({number}) {kind} {contents}, align {align}\n"))?;
         Ok(Value::text(pointer, format!("@{name}")))
     }
 }

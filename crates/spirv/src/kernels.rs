@@ -39,7 +39,7 @@ impl Globals<'_> {
             (scope, location) = (format!(" !dbg {subprogram}"), self.location(&subprogram, Some(start))?);
         }
         let (function, parameters) = (&body.symbol.name, body.parameter_list());
-        self.write(&format!(
+        self.write(format_args!(
             "define dso_local ptx_kernel void @{name}({parameters}) {ATTRIBUTES}{scope}{descriptions}{modes} {{\n  \
              call void @{function}({parameters}) alwaysinline{location}\n  ret void{location}\n}}\n"
         ))
@@ -78,7 +78,8 @@ impl Globals<'_> {
     }
 
     fn describe_arguments(&mut self, kernel: &str, parameters: &[Parameter]) -> Result<String> {
-        let mut rows = parameters.iter().map(|parameter| self.describe(parameter)).collect::<Result<Vec<_>>>()?;
+        let mut rows =
+            parameters.iter().enumerate().map(|(index, it)| self.describe(index, it)).collect::<Result<Vec<_>>>()?;
         let mut text = self.attachment("kernel_arg_addr_space", rows.iter().map(|(space, _)| format!("i32 {space}")));
         for (column, list) in STRING_LISTS.iter().enumerate() {
             let derived = rows.iter_mut().map(|(_, strings)| std::mem::take(&mut strings[column]));
@@ -98,7 +99,7 @@ impl Globals<'_> {
     }
 
     /// The address space in clang's numbering, and an item for each of [`STRING_LISTS`].
-    fn describe(&self, parameter: &Parameter) -> Result<(u32, [String; 5])> {
+    fn describe(&self, index: usize, parameter: &Parameter) -> Result<(u32, [String; 5])> {
         let Parameter { id, ty, copied, .. } = parameter;
         let (space, access) = match ty {
             Type::Pointer(Space::Generic, _) if copied.is_none() => {
@@ -129,7 +130,7 @@ impl Globals<'_> {
             (None, Ok(pointee)) => self.type_name(&pointee, is_signed) + "*",
             (None, Err(_)) => self.type_name(ty, is_signed),
         };
-        let name = notes.names.get(id).cloned().unwrap_or_default();
+        let name = notes.names.get(id).cloned().unwrap_or_else(|| format!("arg{index}"));
         Ok((space, [access.to_owned(), type_name.clone(), type_name, qualifiers, name]))
     }
 

@@ -6,7 +6,7 @@ pub const LLVM_IR_BYTES: usize = 1 << 30;
 /// Of arrays and structs within each other.
 pub const NESTING: u32 = 255;
 
-/// These count the scalars, vectors and pointers that make up a type.
+/// These count the elements and fields of a type, at any depth.
 pub const PARTS_OF_VARIABLE: u64 = 1 << 32;
 pub const PARTS_OF_CONSTANT: u64 = 1 << 24;
 /// LLVM splits a value that a function loads, stores or passes whole into its parts.

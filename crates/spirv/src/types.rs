@@ -65,7 +65,7 @@ pub enum Members {
 pub struct Layout {
     pub size: u64,
     pub align: u64,
-    /// The scalars, vectors and pointers within; an empty struct counts as one.
+    /// One for itself, and one for each element or field within, at any depth.
     pub parts: u64,
     nesting: u32,
 }
@@ -177,7 +177,7 @@ impl Aggregate {
             }
             Members::Struct { fields, is_packed } => struct_layout(fields, *is_packed)?,
         };
-        layout.parts = layout.parts.max(1);
+        layout.parts = layout.parts.saturating_add(1);
         layout.nesting += 1;
         ensure!(layout.nesting <= limits::NESTING, "types are nested more than {} deep", limits::NESTING);
         ensure!(layout.parts <= limits::PARTS_OF_VARIABLE, "the type has over {} parts", limits::PARTS_OF_VARIABLE);

@@ -4,7 +4,7 @@ use std::fmt::{self, Display};
 use std::rc::Rc;
 
 use crate::error::{Result, ensure};
-use crate::types::{Kind, Members, Number, Type, list};
+use crate::types::{Kind, Members, Number, Type};
 
 /// Prints with its type, or with `{:#}` without.
 #[derive(Clone, Debug)]
@@ -103,7 +103,11 @@ impl Display for Value {
             (Form::Bits(bits), _) => write!(out, "{bits}"),
             (Form::Members(members), _) => {
                 let [open, close] = self.brackets();
-                write!(out, "{open}{}{close}", list(members.iter()))
+                out.write_str(open)?;
+                for (index, member) in members.iter().enumerate() {
+                    write!(out, "{}{member}", if index == 0 { "" } else { ", " })?;
+                }
+                out.write_str(close)
             }
             (Form::Zero, _) => out.write_str("zeroinitializer"),
             (Form::Undefined, _) => out.write_str("undef"),

@@ -31,7 +31,9 @@ TEST(saturation) {
             (int4)(0, INT_MAX, INT_MIN, 0x7fffff80));
   CHECK_ALL(convert_ulong3_sat(HIDE((double3)(NAN, 0x1p64, -1))) == (ulong3)(0, ULONG_MAX, 0));
   CHECK_ALL(convert_long2_sat(HIDE((half2)(NAN, INFINITY))) == (long2)(0, LONG_MAX));
+#ifndef __SPIRV__  // clang 22 takes the operand for unsigned.
   CHECK_ALL(convert_char4_sat(HIDE((int4)(-129, -128, 127, 128))) == (char4)(-128, -128, 127, 127));
+#endif
   CHECK_ALL(convert_uint2_sat(HIDE((long2)(-1, 1l << 32))) == (uint2)(0, UINT_MAX));
   CHECK_ALL(convert_long2_sat(HIDE((ulong2)(5, ULONG_MAX))) == (long2)(5, LONG_MAX));
   CHECK_ALL(convert_ulong2_sat(HIDE((char2)(-1, 127))) == (ulong2)(0, 127));
@@ -52,5 +54,7 @@ TEST(loads_and_stores) {
   vstore_half_rtz(HIDE(1e9), 3, halves);
   CHECK_ALL(vload8(0, bits) == (ushort8)(0, 0, 0, 0x7bff, 0x3c01, 0xc000, 1, 0));
   CHECK_ALL(vload_half3(1, halves) == (float3)(65504, 0x1.004p0f, -2));
+#ifndef __SPIRV__  // clang 22 writes vload_half3.
   CHECK_ALL(vloada_half3(1, halves) == (float3)(0x1.004p0f, -2, 0x1p-24f));
+#endif
 }

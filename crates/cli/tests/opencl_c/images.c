@@ -1,7 +1,7 @@
 // Checks every image format, and every sampler on every kind of image, against the specification's formulas.
 #include <math.h>
 
-#include "../opencl_api/check.h"
+#include "../opencl_api/spirv.h"
 
 enum { POINTS = 64, WIDTH = 5, HEIGHT = 4, DEPTH = 3 };
 
@@ -159,7 +159,7 @@ static void check_sampler(const Kind* kind, Sampler modes) {
 }
 
 static void test(void) {
-  program = built("#include \"checks.cl\"", "-cl-std=CL3.0");
+  program = built_checks();
   cl_image_format formats[256];
   cl_uint count;
   OK(clGetSupportedImageFormats(context, CL_MEM_READ_WRITE, CL_MEM_OBJECT_IMAGE2D, 256, formats, &count));

@@ -1,5 +1,5 @@
 // Runs the self-checking kernels of checks.cl in the current folder; see self_check.h.
-#include "../opencl_api/check.h"
+#include "../opencl_api/spirv.h"
 
 enum { GROUPS = 2, MEMORY_BYTES = 16 << 10, MOST_KERNELS = 64 };
 
@@ -18,8 +18,7 @@ static void run(cl_kernel kernel) {
 }
 
 static void test(void) {
-  cl_program program = built("#include \"checks.cl\"", "-cl-std=CL3.0");
-  printf("%s", TEXT(clGetProgramBuildInfo, program, device, CL_PROGRAM_BUILD_LOG));
+  cl_program program = built_checks();
   cl_kernel kernels[MOST_KERNELS];
   cl_uint count = 0;
   OK(clCreateKernelsInProgram(program, MOST_KERNELS, kernels, &count));

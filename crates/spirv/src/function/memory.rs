@@ -7,7 +7,7 @@ use super::Rule::{self, Does, Gives};
 use crate::annotations::alignment;
 use crate::binary::Id;
 use crate::error::{Result, ensure};
-use crate::globals::Globals;
+use crate::globals::{Definition, Globals};
 use crate::types::{Kind, Members, Number, Space, Type, list};
 use crate::value::Value;
 
@@ -118,6 +118,9 @@ impl Body<'_, '_> {
 
     fn load(&mut self) -> Result<Value> {
         let (ty, pointer) = (self.result.clone(), self.operands.word()?);
+        if let Some(&Definition::BuiltIn(built_in, _)) = self.globals.definitions.get(&pointer) {
+            return self.read_built_in(built_in, ty.number()?);
+        }
         let from = self.access(pointer, ty.layout()?.align)?;
         Ok(self.emit(ty.clone(), format_args!("load {}{ty}, {}, align {}", from.keyword(), from.pointer, from.align)))
     }

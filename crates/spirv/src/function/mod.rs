@@ -89,8 +89,8 @@ pub fn define<'a>(
     let scope = body.subprogram.map(|subprogram| format!(" !dbg {subprogram}")).unwrap_or_default();
     let (name, parameters, lines) =
         (&symbol.name, signature.parameter_list(), [body.prologue, body.lines].concat().concat());
-    let text = format!("define {linkage} {result} @{name}({parameters}) {inlining}{ATTRIBUTES}{scope} {{\n{lines}}}\n");
-    header.blame(globals.write(&text))
+    let head = format!("define {linkage} {result} @{name}({parameters}) {inlining}{ATTRIBUTES}{scope}");
+    header.blame(globals.write(format_args!("{head} {{\n{lines}}}\n")))
 }
 
 impl<'g, 'a> Body<'g, 'a> {

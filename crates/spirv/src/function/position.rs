@@ -44,28 +44,27 @@ fn source(built_in: BuiltIn) -> Result<Source> {
 }
 
 impl Body<'_, '_> {
-    /// A private copy, which serves every way of reading the variable. The optimiser removes it.
+    pub(super) fn read_built_in(&mut self, built_in: BuiltIn, ty: Number) -> Result<Value> {
+        let value = match source(built_in)? {
+            Source::Whole(name, answer) => self.call_on(answer, name, &[], false)?,
+            Source::Dimensions(name) => {
+                let each = (0..ty.lanes).map(|axis| self.call_on(Number::LONG, name, &[Value::int(axis)], false));
+                let each = each.collect::<Result<Vec<_>>>()?;
+                self.construct(Number::LONG.times(ty.lanes).into(), &each)?
+            }
+        };
+        self.resize(&value, ty, false)
+    }
+
+    /// A private copy, for a function that does more with the variable's address than load from it.
     pub(super) fn built_in_variable(&mut self, built_in: BuiltIn, pointer: Type) -> Result<Value> {
         let ty = self.globals.pointee(&pointer)?;
         let (number, align) = (ty.number()?, ty.layout()?.align);
         let variable = self.allocate(&ty, align);
         self.in_prologue(|b| {
-            let value = b.ask(source(built_in)?, number.lanes)?;
-            let value = b.resize(&value, number, false)?;
+            let value = b.read_built_in(built_in, number)?;
             b.statement(format_args!("store {value}, {variable}, align {align}"));
             variable.retyped(&pointer)
         })
-    }
-
-    fn ask(&mut self, source: Source, dimensions: u32) -> Result<Value> {
-        match source {
-            Source::Whole(name, ty) => self.call_on(ty, name, &[], false),
-            Source::Dimensions(name) => {
-                let each =
-                    (0..dimensions).map(|dimension| self.call_on(Number::LONG, name, &[Value::int(dimension)], false));
-                let each = each.collect::<Result<Vec<_>>>()?;
-                self.construct(Number::LONG.times(dimensions).into(), &each)
-            }
-        }
     }
 }

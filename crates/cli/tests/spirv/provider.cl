@@ -1,0 +1,2 @@
+constant int base = 21;
+int twice(int x) { return 2 * x; }
