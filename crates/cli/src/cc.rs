@@ -141,11 +141,16 @@ impl Invocation {
             }
         }
         // A new file leaves a running copy of the old one alone. A device such as /dev/null stays.
-        if path.symlink_metadata().is_ok_and(|found| found.is_file()) {
-            _ = fs::remove_file(path);
-        }
+        let remove = || {
+            if path.symlink_metadata().is_ok_and(|found| found.is_file()) {
+                _ = fs::remove_file(path);
+            }
+        };
+        remove();
         let file = OpenOptions::new().write(true).create(true).truncate(true).mode(permissions).open(path);
-        file.and_then(|mut file| file.write_all(bytes)).with_context(|| format!("cannot write {}", path.display()))
+        // `make` would take a part of the file for the whole.
+        file.and_then(|mut file| file.write_all(bytes).inspect_err(|_| remove()))
+            .with_context(|| format!("cannot write {}", path.display()))
     }
 }
 

@@ -12,7 +12,7 @@ use std::time::Duration;
 
 use tempfile::TempDir;
 
-use crate::{Claim, Context, Key, Result, cache, folders, stamp};
+use crate::{Claim, Context, Error, Key, Result, cache, folders, stamp};
 
 /// The file name of the shared library.
 pub const LIBRARY_FILE: &str = "libwarploom.so";
@@ -38,32 +38,36 @@ impl Store {
     }
 
     /// The folder of an item. If it does not exist yet, `fill` writes its files into the folder that it is given.
-    pub fn item(&self, name: &str, key: Key, fill: impl FnOnce(&Path) -> Result<()>) -> Result<PathBuf> {
+    pub fn item(&self, name: &str, key: Key, fill: impl Fn(&Path) -> Result<()>) -> Result<PathBuf> {
         let name = format!("{name}-{key}");
         if let Some(found) = self.roots.iter().map(|root| root.join(&name)).find(|folder| is_item(folder)) {
             note_use(&found);
             return Ok(found);
         }
-        let root = self.writable_root()?;
-        let folder = root.join(&name);
-        let _claim = (!is_item(&folder)).then(|| Claim::take_or_wait(root.join(format!(".{name}.lock"))));
-        if !is_item(&folder) {
-            create(&root, &folder, fill)?;
-            sweep(&root, &folder);
-        }
-        note_use(&folder);
-        Ok(folder)
+        self.in_usable_root(|root| {
+            let folder = root.join(&name);
+            let _claim = (!is_item(&folder)).then(|| Claim::take_or_wait(root.join(format!(".{name}.lock"))));
+            if !is_item(&folder) {
+                create(root, &folder, &fill)?;
+                sweep(root, &folder);
+            }
+            note_use(&folder);
+            Ok(folder)
+        })
     }
 
     /// A private folder beside the items, which goes when it is dropped.
     pub fn temporary_folder(&self) -> Result<TempDir> {
-        temporary_in(&self.writable_root()?, 0o700)
+        self.in_usable_root(|root| temporary_in(root, 0o700))
     }
 
-    fn writable_root(&self) -> Result<PathBuf> {
-        match self.roots.iter().find(|root| is_writable(root)) {
-            Some(root) => Ok(root.clone()),
-            None => folders::private_temporary().context("find a folder to unpack into (set XDG_DATA_HOME)"),
+    /// Turns to the temporary directory if no root can be written, or the disk or the user's quota runs out.
+    fn in_usable_root<T>(&self, write: impl Fn(&Path) -> Result<T>) -> Result<T> {
+        match self.roots.iter().find(|root| is_writable(root)).map(|root| write(root)) {
+            None | Some(Err(Error::Io { .. })) => {
+                write(&folders::private_temporary().context("find a folder to unpack into (set XDG_DATA_HOME)")?)
+            }
+            Some(outcome) => outcome,
         }
     }
 }
@@ -146,7 +150,6 @@ mod tests {
     use std::sync::atomic::{AtomicU32, Ordering};
 
     use super::*;
-    use crate::Error;
 
     #[test]
     fn an_item_is_made_once_and_a_failure_leaves_nothing() {
