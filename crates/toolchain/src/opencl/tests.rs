@@ -65,9 +65,10 @@ fn kernels_that_can_tell_their_groups_are_known() {
 }
 
 #[test]
-fn every_extension_has_its_macro() {
+fn every_extension_has_its_macro_and_may_be_enabled() {
     let checks = EXTENSIONS.iter().chain(FEATURES).map(|name| format!("#ifndef {name}\n#error {name}\n#endif\n"));
-    executable(build(String::from_iter(checks).as_bytes(), &options("-cl-std=CL3.0 -Werror")));
+    let pragmas = EXTENSIONS.iter().map(|name| format!("#pragma OPENCL EXTENSION {name} : enable\n"));
+    executable(build(String::from_iter(checks.chain(pragmas)).as_bytes(), &options("-cl-std=CL3.0 -Werror")));
     let old = b"kernel void k(global int *p) { *p = bit_reverse(*p) + dot_4x8packed_ss_int(p[1], p[2]); }";
     executable(build(old, &options("-Werror")));
 }
