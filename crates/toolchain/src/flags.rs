@@ -4,8 +4,11 @@ use std::ffi::{OsStr, OsString};
 use std::path::Path;
 
 /// Selects PTX for any language but CUDA, whose driver picks the target itself.
-pub const NVPTX_TARGET: &[&str] = &["--target=nvptx64-nvidia-cuda", "-march=sm_80", PTX_VERSION, NO_TOOLKIT];
+pub const NVPTX_TARGET: &[&str] =
+    &["--target=nvptx64-nvidia-cuda", "-march=sm_80", PTX_VERSION, NO_TOOLKIT, UNSET_ARGUMENTS];
 
+/// One lane often sets a variable that all pass to a shuffle. clang would conclude that every lane has set it.
+pub(crate) const UNSET_ARGUMENTS: &str = "-Xclang=-no-enable-noundef-analysis";
 pub(crate) const PTX_VERSION: &str = "--cuda-feature=+ptx80";
 /// Keeps clang from looking for an installed CUDA toolkit.
 pub(crate) const NO_TOOLKIT: &str = "--cuda-path=/nonexistent";

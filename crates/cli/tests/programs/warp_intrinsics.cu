@@ -32,7 +32,20 @@ __global__ void kernel() {
   EXPECT(count == 6 && !every && some);
 }
 
+__device__ __noinline__ int ofFirstLane(int value) { return __shfl_sync(All, value, 0); }
+
+// The other lanes pass on a variable that they have not set.
+__global__ void reserve(int *count) {
+  int start, again;
+  if (threadIdx.x == 0) start = atomicAdd(count, 1);
+  start = __shfl_sync(All, start, 0);
+  if (threadIdx.x == 0) again = atomicAdd(count, 1);
+  again = ofFirstLane(again);
+  EXPECT(start == 0 && again == 1);
+}
+
 int main() {
+  reserve<<<1, 32>>>(managed<int>());
   kernel<<<2, 64>>>();
   return finish();
 }

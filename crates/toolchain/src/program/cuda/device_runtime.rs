@@ -52,8 +52,7 @@ pub(super) fn use_handles(module: &str) -> String {
 
 /// Only its launch tells another file's kernel from a function.
 fn kernel_named_in(line: &str) -> Option<&str> {
-    let (_, rest) =
-        line.split_once(" ptx_kernel void @").or_else(|| line.split_once("@cudaLaunchDevice(ptr noundef @"))?;
+    let (_, rest) = line.split_once(" ptx_kernel void @").or_else(|| line.split_once("@cudaLaunchDevice(ptr @"))?;
     Some(split_name(rest).0)
 }
 

@@ -128,7 +128,7 @@ impl Builder<'_> {
             float.flush_denormals.then_some("-fgpu-flush-denormals-to-zero"),
             float.approximate.then_some("-fgpu-approx-transcendentals"),
         ];
-        ["--cuda-device-only", fusion]
+        ["--cuda-device-only", fusion, flags::UNSET_ARGUMENTS]
             .into_iter()
             .chain(flags::OPTIMISED_PTX.iter().copied())
             .chain(chosen.into_iter().flatten())
