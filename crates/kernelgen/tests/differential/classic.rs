@@ -150,6 +150,24 @@ fn an_index_that_wraps_inside_a_gang_keeps_its_value() {
 }
 
 #[test]
+fn a_constant_that_wraps_only_in_the_first_gang_leaves_the_others_adjacent() {
+    let body = "v10: i32 = add v0, 0x7ffffffd_i32
+            v11: i1 = compare.slt v10, 0_i32
+            branch v11, block1, block2(7_i32)
+        block1:
+            v12: i64 = sext v10
+            v13: i64 = mul v12, 4_i64
+            v14: i64 = add v2, v13
+            v15: i64 = add v14, 0x200000000_i64
+            v16: i32 = load.global v15
+            jump block2(v16)
+        block2(v17: i32):
+            store.global v1, v17
+            return";
+    check(case(body, 0, words(100..100 + THREADS)), |t| if t < 3 { 7 } else { 97 + t });
+}
+
+#[test]
 fn an_index_that_wraps_inside_a_gang_reaches_both_ends_of_a_huge_buffer() {
     let body = "v10: i32 = add v0, v3
             v11: i64 = zext v10

@@ -236,7 +236,9 @@ impl Transfer {
             _ if ty < Type::I32 => return None,
             Op::Convert(Conversion::ZeroExtend | Conversion::SignExtend) | Op::ToGeneric(_) if types[0] != Type::I1 => {
                 let is_modular = types[0] == Type::I32 && !self.huge_buffers;
-                like(args[0], if is_modular { Trust::Modular } else { Trust::Likely })
+                // A constant part may wrap between two lanes where the whole does not, so the steps count in the old type.
+                let steps = self.finish(types[0], args[0].rebased(args[0].run));
+                like(steps.affine()?, if is_modular { Trust::Modular } else { Trust::Likely })
             }
             Op::Binary(op @ (UDiv | SDiv | LShr | AShr)) if args[1].is_uniform() && is_coarse(op, args[0], args[1]) => {
                 self.flat(args[0].run, 0, Trust::Likely)
