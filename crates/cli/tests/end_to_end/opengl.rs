@@ -22,6 +22,16 @@ fn objects_are_shared_through_egl() {
     shares(sandbox.warploom("run"), &["-lEGL"]);
 }
 
+/// A debug build has stand-ins for GPUs.
+#[test]
+#[cfg(debug_assertions)]
+fn objects_are_shared_with_a_device_that_has_its_own_memory() {
+    let sandbox = Sandbox::new();
+    let mut command = sandbox.warploom("run --device gpu");
+    command.env("WARPLOOM_TEST_GPUS", "1");
+    shares(command, &["-lEGL"]);
+}
+
 #[test]
 fn objects_are_shared_through_glx() {
     let sandbox = Sandbox::new();

@@ -126,3 +126,13 @@ fn wide_and_vector_registers_come_in_families() {
         (".reg .v2 .u32 v<3>; mov.v2.u32 v2, {b, c}; mov.u32 d, v2.y;", 3),
     ]);
 }
+
+#[test]
+fn the_stack_lends_memory_until_it_is_full() {
+    examples(&[
+        ("alloca.u64 T, 4; st.local.u32 [T], c; alloca.u64 A, B; st.local.u16 [A], 9; ld.local.u32 d, [T];", 3),
+        ("alloca.u32 a, 1; alloca.u32 d, 8, 256; and.b32 d, d, 255;", 0),
+        ("stacksave.u64 T; alloca.u64 A, 8000; stackrestore.u64 T; alloca.u64 B, 8000; setp.eq.u64 p, A, B;", 1),
+    ]);
+    assert!(try_evaluate("", "alloca.u64 T, 8000; alloca.u64 T, A;", &[[u64::MAX, 0, 0]]).is_err());
+}

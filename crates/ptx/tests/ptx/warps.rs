@@ -85,3 +85,17 @@ fn atomics_combine_all_threads() {
     total("", "atom.shared.add.noftz.f16 ha, [s+2], 0x3c00;", 0x5400_0000);
     total("", "red.shared.add.noftz.f16x2 [s], 0x3c003800;", 0x5400_5000);
 }
+
+#[test]
+fn a_product_of_zeros_leaves_the_addend() {
+    for code in [
+        "mma.sp.sync.aligned.m16n8k16.row.col.f16.f16.f16.f16 {d, b}, {0, 0}, {0, 0}, {a, a}, 0x44444444, 3;",
+        "mma.sync.aligned.m8n8k4.row.row.f16.f16.f16.f16 {d, b, b, b}, {0, 0}, {0, 0}, {a, a, a, a};",
+        "wmma.mma.sync.aligned.row.col.m8n8k32.s32.s4.s4.s32 {d, b}, {0}, {0}, {a, a};",
+    ] {
+        check_block(code, |rank| rank);
+    }
+    let through_memory = ".shared .align 32 .u32 s[64]; wmma.store.d.sync.aligned.row.m8n8k32.s32 [s], {7, 7};
+        wmma.load.a.sync.aligned.row.m8n8k32.shared.s4 {d}, [s], 32;";
+    check_block(through_memory, |_| 7);
+}
