@@ -2,6 +2,7 @@
 
 import os
 import platform
+import sys
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -43,10 +44,21 @@ def cpu_peers() -> list[OpenCL]:
     return [_install(peer) for peer in PEERS if platform.machine() in peer.machines]
 
 
+def python_with_numpy() -> Path:
+    prefix = _folder_of("NumPy")
+    if not (prefix / "bin" / "numpy-config").exists():
+        run_tool([sys.executable, "-m", "venv", prefix])
+        run_tool([prefix / "bin" / "pip", "install", "--quiet", "numpy"])
+    return prefix / "bin" / "python"
+
+
+def _folder_of(peer: str) -> Path:
+    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "opencl-peers" / peer.lower()
+
+
 def _install(peer: Peer) -> OpenCL:
     """Each peer has an environment of its own, because they need different versions of some libraries."""
-    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
-    prefix = cache / "opencl-peers" / peer.name.lower()
+    prefix = _folder_of(peer.name)
     vendor_file = prefix / "etc" / "OpenCL" / "vendors" / peer.vendor_file
     if not vendor_file.exists():
         run_tool(["micromamba", "create", "-q", "-y", "--prefix", prefix, "--channel", "conda-forge", peer.package])

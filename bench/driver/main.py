@@ -9,7 +9,7 @@ from pathlib import Path
 
 from . import chart, install
 from .cases import all_cases
-from .figures import edit, footprint, kernels, overheads, scaling
+from .figures import blas, edit, footprint, kernels, overheads, scaling, spirv
 from .options import Options, parse
 from .platforms import Cuda, Platform
 from .process import BenchError
@@ -25,6 +25,8 @@ FIGURES: dict[str, Callable[[Session], Table]] = {
     "idle": footprint.idle,
     "size": footprint.size,
     "edit": edit.measure,
+    "blas": blas.measure,
+    "spirv": spirv.measure,
 }
 
 
