@@ -1,15 +1,18 @@
 //! The `warploom` command. It embeds the shared library, so this one file is the whole product.
 
+mod cache;
 mod cc;
 mod check;
 mod child;
 mod descendants;
 mod devices;
 mod diff;
+mod doctor;
 mod environment;
 mod host_lines;
 mod interruption;
 mod library;
+mod manual;
 mod mpi;
 mod nvcc;
 mod observed;
@@ -24,7 +27,7 @@ use std::path::Path;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 use warploom_toolchain::Error;
 
 /// The exit status when Warploom cannot do its part. clap uses the same for a wrong command line.
@@ -58,6 +61,14 @@ enum Command {
     Devices,
     /// Print the variables that let other programs find Warploom, for eval "$(warploom env)"
     Env,
+    /// Try each thing that Warploom needs, and say how to get what is missing
+    Doctor,
+    /// Show the cache of built programs and kernels, or clear it
+    Cache(cache::Arguments),
+    /// Print a shell's completions
+    Completions { shell: clap_complete::Shell },
+    /// Print the man page
+    Man,
 }
 
 fn main() -> ExitCode {
@@ -84,9 +95,13 @@ fn execute(command: Command) -> Result<ExitCode> {
         Command::Check(arguments) => return check::check(arguments),
         Command::Profile(arguments) => return profile::profile(arguments),
         Command::Diff(arguments) => return diff::diff(arguments),
+        Command::Doctor => return doctor::examine(),
         Command::Cc { arguments } => interruption::cleaning_up(|| cc::compile(&arguments))?,
         Command::Devices => devices::print()?,
         Command::Env => environment::print()?,
+        Command::Cache(arguments) => cache::manage(arguments)?,
+        Command::Completions { shell } => manual::print_completions(shell, Arguments::command())?,
+        Command::Man => manual::print_page(Arguments::command())?,
     }
     Ok(ExitCode::SUCCESS)
 }

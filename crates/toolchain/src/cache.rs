@@ -39,6 +39,19 @@ impl Cache {
         Self { root: Some(root.into()), folder_bytes: FOLDER_BYTES }
     }
 
+    pub fn folder(&self) -> Option<&Path> {
+        self.root.as_deref()
+    }
+
+    /// Each entry's file, and its size.
+    pub fn entries(&self) -> Vec<(PathBuf, u64)> {
+        let folders = self.root.iter().flat_map(|root| (0..16).map(move |digit| root.join(format!("{digit:x}"))));
+        let files = folders.flat_map(fs::read_dir).flatten().flatten();
+        // The others are locks and drafts, which belong to a run.
+        let entries = files.filter(|file| file.file_name().as_bytes().iter().all(u8::is_ascii_hexdigit));
+        entries.filter_map(|file| Some((file.path(), file.metadata().ok()?.len()))).collect()
+    }
+
     pub fn get(&self, key: Key) -> Option<Vec<u8>> {
         let (folder, name) = self.place(key)?;
         let flags = libc::O_NOFOLLOW | libc::O_NONBLOCK;

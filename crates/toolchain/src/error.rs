@@ -6,14 +6,16 @@ use crate::clang::OLDEST_VERSION;
 pub type Result<T> = std::result::Result<T, Error>;
 
 const INSTALL_LINE: &str = "sudo apt install clang-22 g++";
+const WITHOUT_ROOT: &str = "or without root, from conda-forge:\n    conda install -c conda-forge clangxx=22";
 
 /// Why the toolchain could not do its part. The text is ready to show to a user.
 #[derive(Clone, Debug, thiserror::Error)]
 pub enum Error {
-    #[error("found no clang {OLDEST_VERSION} or newer. Install it with:\n    {INSTALL_LINE}")]
+    #[error("found no clang {OLDEST_VERSION} or newer. Install it with:\n    {INSTALL_LINE}\n{WITHOUT_ROOT}")]
     NoClang,
     #[error(
-        "WARPLOOM_CLANG names {}, which {reason}. Unset it, or install clang {OLDEST_VERSION} with:\n    {INSTALL_LINE}",
+        "WARPLOOM_CLANG names {}, which {reason}. Unset it, or install clang {OLDEST_VERSION} with:\n    {INSTALL_LINE}\n\
+         {WITHOUT_ROOT}",
         path.display()
     )]
     UnusableClang { path: PathBuf, reason: String },
