@@ -57,8 +57,7 @@ impl Worker<'_> {
     pub fn catch_up(&mut self) {
         let (block, common) = (&mut self.block, &self.session.common);
         for Read { step, array, page, bytes, addresses } in block.deferred.reads.drain(..) {
-            let mut referee =
-                Referee::new(&block.clocks, common, &mut block.repeats, step, Memory::Shared, Use::Read);
+            let mut referee = Referee::new(&block.clocks, common, &mut block.repeats, step, Memory::Shared, Use::Read);
             let addresses = lanes_of(step.lanes).map(|lane| (lane, addresses[lane].into()));
             referee.read_all(&mut block.shared[array][page], addresses, bytes.into(), |_, _| {});
         }
