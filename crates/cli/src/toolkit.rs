@@ -15,7 +15,7 @@ pub const LIBRARIES: &[&str] = &[
     "nvrtc", "nvToolsExt", "nvjpeg", "nvJitLink", "nppc", "nppial", "nppicc", "nppidei", "nppif", "nppig", "nppim",
     "nppist", "nppisu", "nppitc", "npps",
 ];
-/// CUDA 13 keeps these folders of headers under `cccl`. They come from the system.
+/// CUDA 12 keeps these folders beside its other headers, and CUDA 13 under `cccl`. They come from the system.
 const SYSTEM_HEADERS: [&str; 4] = ["cub", "cuda", "nv", "thrust"];
 /// The one architecture that device code is compiled for.
 pub const ARCHITECTURE: u32 = 80;
@@ -61,7 +61,9 @@ impl Toolkit {
             symlink(headers.join(&name), self.headers().join(name))?;
         }
         for name in SYSTEM_HEADERS {
-            symlink(Path::new("/usr/include").join(name), self.headers().join("cccl").join(name))?;
+            for folder in [self.headers(), self.headers().join("cccl")] {
+                symlink(Path::new("/usr/include").join(name), folder.join(name))?;
+            }
         }
         symlink("lib64", self.root.join("lib"))?;
         symlink(".", self.libraries().join("stubs"))?;

@@ -13,7 +13,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
 use crate::stamp::Stamp;
-use crate::{Claim, Key, folders, rivals};
+use crate::{Claim, Key, folders, rivals, store};
 
 /// Sixteen folders of this size make 1 GiB.
 const FOLDER_BYTES: u64 = 64 << 20;
@@ -111,7 +111,8 @@ fn with_stamps<'a>(key: Key, sources: impl Iterator<Item = &'a Path>, before: Op
     let rivals = rivals::find(&files, searched);
     files.into_iter().chain(rivals.iter().map(PathBuf::as_path)).try_fold(key.with("derived"), |key, file| {
         let stamp = Stamp::of(file).ok()?;
-        before.is_none_or(|limit| stamp.changed <= limit).then(|| key.with(stamp.key))
+        // The work itself may have unpacked a file of the store, which never changes.
+        before.is_none_or(|limit| stamp.changed <= limit || store::holds(file)).then(|| key.with(stamp.key))
     })
 }
 

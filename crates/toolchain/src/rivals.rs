@@ -30,12 +30,15 @@ pub(crate) fn find(files: &[&Path], listed: Vec<&Path>) -> BTreeSet<PathBuf> {
         files: files.iter().filter_map(|file| file.file_name()).flat_map(with_twin).collect(),
         folders: parents.iter().flat_map(|parent| Path::new(parent).iter()).collect(),
     };
-    let is_users = |folder: &&Path| !is_system(folder) && !store::holds(folder);
     let mut found = BTreeSet::new();
-    for folder in BTreeSet::from_iter(parents.iter().map(Path::new).chain(listed).filter(is_users)) {
+    for folder in BTreeSet::from_iter(parents.iter().map(Path::new).chain(listed).filter(|folder| is_users(folder))) {
         names.search(&Path::new(".").join(folder), MOST_SUBFOLDERS, &mut found);
     }
     found
+}
+
+pub(crate) fn is_users(path: &Path) -> bool {
+    !is_system(path) && !store::holds(path)
 }
 
 fn is_system(path: &Path) -> bool {

@@ -41,7 +41,9 @@ fn an_unchanged_program_starts_no_compiler() {
     let spy = |name: &str, real: &str| sandbox.script(name, &format!("echo >> started; exec {real} \"$@\""));
     let (clang, linker) = (spy("spy-clang", &real), spy("spy-linker", "g++"));
     for expected in [true, false] {
-        assert_eq!(run(&sandbox).arg("-ccbin").arg(&linker).env("WARPLOOM_CLANG", &clang).succeeds(), SAID);
+        let mut command = run(&sandbox);
+        command.arg("-ccbin").arg(&linker).env("WARPLOOM_CLANG", &clang).env("XDG_DATA_HOME", sandbox.path("data"));
+        assert_eq!(command.succeeds(), SAID);
         assert_eq!(fs::remove_file(sandbox.path("started")).is_ok(), expected);
     }
 }

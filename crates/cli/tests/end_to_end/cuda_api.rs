@@ -130,7 +130,7 @@ fn a_cubin_is_a_module_that_the_driver_api_loads() {
     sandbox.warploom("cc -cubin kernel.cu").succeeds();
     let outcome = sandbox.warploom("run host.c -lcuda").outcome();
     assert_eq!((outcome.status, &*outcome.stdout), (Some(0), "hello"), "{outcome}");
-    assert!(outcome.stderr.contains("holds code from NVIDIA's compiler"), "{outcome}");
+    assert!(outcome.stderr.contains("holds machine code; give its PTX"), "{outcome}");
 }
 
 #[test]

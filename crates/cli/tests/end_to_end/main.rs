@@ -24,6 +24,7 @@ mod opengl;
 mod profile;
 mod programs;
 mod projects;
+mod released;
 mod running;
 #[cfg(debug_assertions)]
 mod separate_memory;

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use crate::harness::{HELLO, Run, Sandbox, WARPLOOM, repository};
 
-const STARTS: [&str; 4] = ["warploom ", "nvcc ", "eval \"$(warploom env)\"", "WARPLOOM_"];
+const STARTS: [&str; 5] = ["warploom ", "nvcc ", "cmake ", "eval \"$(warploom env)\"", "WARPLOOM_"];
 /// A synopsis, other machines, and a long test of its own.
 const NOT_RUN: [&str; 5] = ["[OPTIONS]", " ARGUMENTS", " SHELL", "--host", "crates/"];
 const ON_A_GPU: [&str; 4] = ["--device gpu", "--device all", "DEVICE=gpu", "warploom diff"];

@@ -26,7 +26,8 @@ const FILES: &[(&str, &str)] = &[
         "main.cu",
         "#include \"common.h\"
          static __device__ int step = 3;
-         static __global__ void add() { total += scale(step); }
+         __shared__ volatile int staged;
+         static __global__ void add() { staged = step; total += scale(staged); }
          int main() {
            int value = 10;
            cudaMemcpyToSymbol(weight, &value, sizeof value);

@@ -17,7 +17,8 @@ const DEVICE_SERVICES: [&str; 4] = ["vprintf", "malloc", "free", "__assertfail"]
 /// The device functions and variables that one file shares with others.
 #[derive(Debug, Default, PartialEq)]
 pub(crate) struct Interface<'a> {
-    pub functions: Vec<&'a str>,
+    /// Functions, and variables in shared memory. The host has no shadow of these.
+    pub device_only: Vec<&'a str>,
     pub variables: Vec<&'a str>,
     /// Templates and inline definitions, which many files may hold.
     pub weak: Vec<&'a str>,
@@ -32,8 +33,8 @@ impl<'a> Interface<'a> {
                 Linkage::Extern if !item.is_shared && !DEVICE_SERVICES.contains(&item.name) => &mut interface.needed,
                 _ if !item.is_definition() || is_private(item) => continue,
                 Linkage::Weak => &mut interface.weak,
-                _ if item.kind == Kind::Variable => &mut interface.variables,
-                _ => &mut interface.functions,
+                _ if item.kind == Kind::Variable && !item.is_shared => &mut interface.variables,
+                _ => &mut interface.device_only,
             };
             list.push(item.name);
         }
@@ -151,7 +152,7 @@ mod tests {
     #[test]
     fn an_interface_lists_what_other_files_can_name() {
         assert_eq!(Interface::of(USER), Interface { weak: vec!["w"], needed: vec!["f"], ..Interface::default() });
-        let provided = Interface { functions: vec!["f"], variables: vec!["c"], weak: vec!["w"], needed: vec![] };
+        let provided = Interface { device_only: vec!["f"], variables: vec!["c"], weak: vec!["w"], needed: vec![] };
         assert_eq!(Interface::of(PROVIDER), provided);
     }
 

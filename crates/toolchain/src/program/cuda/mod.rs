@@ -25,7 +25,7 @@ use super::{Builder, Built, Product, messages};
 use crate::device::in_parallel;
 use crate::image::SectionKind;
 use crate::link::Interface;
-use crate::{Error, Result, flags};
+use crate::{Error, Result, flags, rivals};
 
 /// One repair may bring the next error to light, and clang stops after twenty.
 const MOST_REPAIR_ROUNDS: usize = 8;
@@ -44,11 +44,8 @@ impl Builder<'_> {
             |repairs: &[OsString]| self.compile_unit(Unit { source, repairs, has_device_runtime: false }, product);
         let mut outcome = compile(&[]);
         // Few programs need repairs, so only a sign of need pays for the search.
-        let tests_for_nvcc = |file: &PathBuf| {
-            !file.starts_with("/usr")
-                && !file.starts_with(&self.headers)
-                && fs::read(file).is_ok_and(|text| repair::tests_for_nvcc(&text))
-        };
+        let tests_for_nvcc =
+            |file: &PathBuf| is_users_own(file) && fs::read(file).is_ok_and(|text| repair::tests_for_nvcc(&text));
         match &outcome {
             Ok(built) if built.sources.iter().any(tests_for_nvcc) => {}
             Err(Error::Compile { .. }) => {}
@@ -138,6 +135,11 @@ impl Builder<'_> {
         }
         Ok(flags)
     }
+}
+
+/// The toolkit's folder has links to Warploom's headers and to the system's.
+fn is_users_own(file: &Path) -> bool {
+    rivals::is_users(file) && file.canonicalize().is_ok_and(|real| rivals::is_users(&real))
 }
 
 /// All results, or one error that holds what every failed pass had to say.

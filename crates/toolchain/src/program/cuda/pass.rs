@@ -67,8 +67,9 @@ impl Builder<'_> {
             let listed = clang.args(["-M", "-MG", "-MT", "x", "-o", "-"]).arg(source).run();
             files.extend(listed.iter().flat_map(|list| parse_dependency_file(&list.stdout)));
         }
-        let is_system = |file: &Path| file.starts_with("/usr") && !file.starts_with("/usr/include/cuda");
-        files.retain(|file| file == source || !(is_system(file) || file.starts_with(&self.headers)));
+        let is_of_libcudacxx =
+            |file: &Path| file.canonicalize().is_ok_and(|real| real.starts_with("/usr/include/cuda"));
+        files.retain(|file| file == source || super::is_users_own(file) || is_of_libcudacxx(file));
         files.sort();
         files.dedup();
         files

@@ -36,7 +36,7 @@ fn assembly(interface: &Interface) -> String {
         format!(".{binding} {symbol}\n.hidden {symbol}\n{symbol}:\n")
     };
     let mut text = format!(".pushsection {SECTION},\"aR\"\n.byte 0\n.popsection\n.pushsection .data.rel.ro,\"aw\"\n");
-    text.extend(interface.functions.iter().chain(&interface.variables).map(|name| define("globl", name)));
+    text.extend(interface.device_only.iter().chain(&interface.variables).map(|name| define("globl", name)));
     text.extend(interface.weak.iter().map(|name| define("weak", name)));
     text.extend(interface.variables.iter().map(|name| format!(".globl {name}\n.hidden {name}\n")));
     text.extend(
