@@ -1,16 +1,16 @@
 //! `warploom check`: runs the target under the checker, and reports what all its processes found.
 
-use std::fs;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Result, anyhow};
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use warploom_report::Kind;
 use warploom_report::channel::Request;
 use warploom_report::check::{Report, Selection, Suppressions};
 
 use crate::host_lines::HostLines;
+use crate::input;
 use crate::observed::{self, Destination, Observation};
 use crate::target::Target;
 
@@ -65,7 +65,7 @@ pub fn check(Arguments { json, sarif, suppress, kinds, kernels, target }: Argume
 fn read_suppressions(files: &[PathBuf]) -> Result<Suppressions> {
     let mut suppressions = Suppressions::default();
     for file in files {
-        let bytes = fs::read(file).with_context(|| format!("cannot read {}", file.display()))?;
+        let bytes = input::read(file, input::MOST_TEXT_BYTES)?;
         suppressions.read(&bytes).map_err(|bad| anyhow!("{}:{bad}", file.display()))?;
     }
     Ok(suppressions)

@@ -10,6 +10,7 @@ mod diff;
 mod doctor;
 mod environment;
 mod host_lines;
+mod input;
 mod interruption;
 mod library;
 mod manual;

@@ -1,14 +1,14 @@
 //! `warploom profile`: runs the target under the profiler, and reports what all its processes counted.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Result, anyhow};
 use clap::value_parser;
 use warploom_report::channel::Request;
 use warploom_report::profile::{Baseline, Options, Report};
 
+use crate::input;
 use crate::observed::{self, Destination, Observation};
 use crate::target::Target;
 
@@ -73,7 +73,7 @@ pub fn profile(arguments: Arguments) -> Result<ExitCode> {
 }
 
 fn read_baseline(file: &Path, options: &Options) -> Result<Baseline> {
-    let bytes = fs::read(file).with_context(|| format!("cannot read {}", file.display()))?;
+    let bytes = input::read(file, input::MOST_REPORT_BYTES)?;
     Baseline::parse(&bytes, options)
         .map_err(|cause| anyhow!("{} is no report of `warploom profile --json`: {cause}", file.display()))
 }

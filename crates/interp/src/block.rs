@@ -13,6 +13,8 @@ use crate::warp::{Arrival, Turn, Warp};
 
 /// CUDA's limit for a thread's private memory.
 const MAX_PRIVATE_BYTES: u64 = 512 << 10;
+/// As many 32-bit values as a GPU could keep by spilling them there.
+const MAX_LIVE_REGISTERS: u32 = (MAX_PRIVATE_BYTES / 4) as u32;
 /// A GPU hands out shared and private memory in pieces, and programs that stray just past an array rely on that.
 const GRANULE_BYTES: u64 = 1024;
 
@@ -63,6 +65,9 @@ impl Block {
 
         if program.kernel.private_bytes > MAX_PRIVATE_BYTES {
             return Err(FaultKind::StackOverflow);
+        }
+        if program.kernel.rows > MAX_LIVE_REGISTERS {
+            return Err(FaultKind::TooManyRegisters { limit: MAX_LIVE_REGISTERS });
         }
         let stack = if program.needs_stack { launch.stack_bytes.into() } else { 0 };
         let bytes = (program.private_bytes + stack).min(MAX_PRIVATE_BYTES).next_multiple_of(GRANULE_BYTES);

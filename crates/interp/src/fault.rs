@@ -31,6 +31,8 @@ pub enum FaultKind {
     BadCall { address: u64 },
     #[error("the call stack overflowed")]
     StackOverflow,
+    #[error("a thread has more than {limit} registers in use at once")]
+    TooManyRegisters { limit: u32 },
     #[error("all threads of a block wait at barriers that cannot complete")]
     Deadlock,
     /// [`crate::Supervisor::may_continue`] said no.

@@ -20,6 +20,8 @@ use warploom_ir::Module;
 pub use error::Error;
 use parser::Bodies;
 
+const MAX_TEXT_BYTES: usize = 256 << 20;
+
 pub fn parse(text: &str) -> Result<Module, Error> {
     translate(text, Bodies::Keep, false)
 }
@@ -35,6 +37,10 @@ pub fn parse_declarations(text: &str) -> Result<Module, Error> {
 }
 
 fn translate(text: &str, bodies: Bodies, keeps_loads: bool) -> Result<Module, Error> {
+    if text.len() > MAX_TEXT_BYTES {
+        let message = format!("the text is longer than the limit of {} MiB", MAX_TEXT_BYTES >> 20);
+        return Err(Error { line: 1, column: 1, message });
+    }
     let text = text.trim_start_matches('\u{feff}').trim_end_matches('\0');
     parser::parse(text, bodies)
         .and_then(|source| lower::lower(text, &source, keeps_loads))

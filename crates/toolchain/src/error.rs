@@ -31,6 +31,15 @@ pub enum Error {
     Io { action: String, cause: String },
 }
 
+const MOST_SOURCE_BYTES: u64 = 256 << 20;
+
+pub(crate) fn check_source_size(name: &Path, bytes: u64) -> Result<()> {
+    let log = || {
+        format!("{}: error: the source is larger than the limit of {} MiB\n", name.display(), MOST_SOURCE_BYTES >> 20)
+    };
+    if bytes > MOST_SOURCE_BYTES { Err(Error::Compile { log: log() }) } else { Ok(()) }
+}
+
 /// Adds what was being attempted to an I/O error.
 pub trait Context<T> {
     /// `action` completes "cannot ...".

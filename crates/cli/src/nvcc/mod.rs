@@ -13,7 +13,7 @@ use warploom_toolchain::program::{Input, Language, Options, Product, Warnings};
 
 pub use self::flags::help;
 use self::flags::{Effect, FLAGS, Setting, Switch};
-use crate::toolkit;
+use crate::{input, toolkit};
 
 /// How deep options files may name further ones.
 const MOST_NESTED_FILES: usize = 8;
@@ -173,7 +173,7 @@ impl Parser {
 
     fn read_file(&mut self, path: &Path) -> Result<()> {
         ensure!(self.open_files < MOST_NESTED_FILES, "options files are nested more than {MOST_NESTED_FILES} deep");
-        let text = std::fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
+        let text = input::read(path, input::MOST_TEXT_BYTES)?;
         let text: Vec<u8> = text
             .strip_prefix("\u{feff}".as_bytes())
             .unwrap_or(&text)

@@ -17,6 +17,7 @@ mod harness;
 mod kernel_faults;
 mod launching_kernels;
 mod libraries;
+mod limits;
 mod manual;
 mod opencl_api;
 mod opencl_c;

@@ -5,9 +5,9 @@ use std::path::Path;
 
 use crate::harness::{HELLO, Run, Sandbox, WARPLOOM, repository};
 
-const STARTS: [&str; 5] = ["warploom ", "nvcc ", "cmake ", "eval \"$(warploom env)\"", "WARPLOOM_"];
+const STARTS: [&str; 6] = ["warploom ", "nvcc ", "cmake ", "ulimit ", "eval \"$(warploom env)\"", "WARPLOOM_"];
 /// A synopsis, other machines, and a long test of its own.
-const NOT_RUN: [&str; 5] = ["[OPTIONS]", " ARGUMENTS", " SHELL", "--host", "crates/"];
+const NOT_RUN: [&str; 4] = ["[OPTIONS]", " ARGUMENTS", "--host", "crates/"];
 const ON_A_GPU: [&str; 4] = ["--device gpu", "--device all", "DEVICE=gpu", "warploom diff"];
 
 /// The reader's own files, as the manual calls them.
@@ -51,12 +51,16 @@ fn steps(page: &str) -> Vec<Step<'_>> {
     steps
 }
 
-fn readers_folder() -> Sandbox {
+fn readers_folder(page: &str) -> Sandbox {
     let sandbox = Sandbox::new();
     STAND_INS.iter().for_each(|(names, text)| names.iter().for_each(|name| sandbox.write(name, text)));
     std::os::unix::fs::symlink(repository("examples"), sandbox.path("examples")).unwrap();
     sandbox.command("sh").args(["-c", "cp examples/cuda/* examples/mpi/* ."]).succeeds();
-    sandbox.warploom("cc main.cu").succeeds();
+    for (program, line) in [("./a.out", "cc main.cu"), ("./halo", "cc -ccbin mpicxx halo.cu -o halo")] {
+        if page.contains(program) {
+            sandbox.warploom(line).succeeds();
+        }
+    }
     sandbox
 }
 
@@ -70,7 +74,7 @@ fn follow(page: &Path) -> usize {
     if steps.is_empty() {
         return 0;
     }
-    let sandbox = readers_folder();
+    let sandbox = readers_folder(&text);
     let mut prelude = r#"exec 2>&1; PATH=$(dirname "$0"):$PATH
         export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_rmaps_base_oversubscribe=1"#
         .to_owned();

@@ -12,7 +12,7 @@ use crate::kernel::{CpuKernel, located};
 use crate::{machine, thread};
 
 const VECTORISER_STACK_BYTES: usize = 256 << 20;
-const VECTORISER_STACK_BYTES_UNDER_LIMIT: usize = 16 << 20;
+const VECTORISER_STACK_BYTES_UNDER_LIMIT: usize = 64 << 20;
 
 /// A cache entry is this as one line of JSON, and then the object file. A refusal is kept too.
 type Header = Result<KernelInfo, String>;

@@ -83,6 +83,7 @@ pub fn of_interpreter(kind: interp::FaultKind) -> Failure {
         Misaligned { .. } => fault(FaultKind::MisalignedAddress, kind.to_string()),
         BadCall { .. } => fault(FaultKind::Trap, kind.to_string()),
         Deadlock => fault(FaultKind::Deadlock, kind.to_string()),
+        TooManyRegisters { .. } => fault(FaultKind::StackOverflow, kind.to_string()),
         Trap => trapped(),
         StackOverflow => stack_overflow(),
         Interrupted => Failure::Interrupted,

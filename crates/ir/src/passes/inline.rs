@@ -1,6 +1,7 @@
 //! Copies a function, with the bodies of its callees in place of its calls.
 
-use cranelift_entity::EntitySet;
+use petgraph::algo::kosaraju_scc;
+use petgraph::graphmap::DiGraphMap;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::remove_trivial_params;
@@ -55,17 +56,10 @@ fn callees(module: &Module, caller: FuncId) -> Vec<FuncId> {
 }
 
 fn recursive_functions(module: &Module, root: FuncId) -> FxHashSet<FuncId> {
-    let graph: FxHashMap<_, _> = module.reachable(root).into_iter().map(|id| (id, callees(module, id))).collect();
-    let reaches_itself = |start: &FuncId| {
-        let (mut seen, mut pending) = (EntitySet::new(), graph[start].clone());
-        while let Some(id) = pending.pop() {
-            if seen.insert(id) {
-                pending.extend(&graph[&id]);
-            }
-        }
-        seen.contains(*start)
-    };
-    graph.keys().copied().filter(reaches_itself).collect()
+    let calls_of = |caller| callees(module, caller).into_iter().map(move |callee| (caller, callee));
+    let graph = DiGraphMap::<_, ()>::from_edges(module.reachable(root).into_iter().flat_map(calls_of));
+    let is_cycle = |group: &Vec<FuncId>| group.len() > 1 || graph.contains_edge(group[0], group[0]);
+    kosaraju_scc(&graph).into_iter().filter(is_cycle).flatten().collect()
 }
 
 struct Inliner<'a> {

@@ -38,6 +38,8 @@ fn a_malformed_statement_is_named_with_its_place() {
 fn other_text_is_no_module() {
     assert_eq!(error(""), "line 1, column 1: expected `.version`, found the end of the text");
     assert_eq!(error("\u{7f}ELF"), "line 1, column 1: expected `.version`, found `\\u{7f}`");
+    let huge = warploom_ptx::parse(&" ".repeat(257 << 20)).unwrap_err();
+    assert_eq!(huge.message, "the text is longer than the limit of 256 MiB");
     assert_eq!(error(".version 8.0\n.address_size 32"), "line 2, column 15: expected `64`, found `32`");
     assert_eq!(error(".version 8.0 .func f {} .func f {}"), "line 1, column 31: `f` is defined twice");
 }

@@ -26,7 +26,7 @@ pub fn lower_callees(
         if callees.contains_key(&id) {
             continue;
         }
-        let mut func = prepare(module, id);
+        let mut func = prepare(module, id)?;
         refusal::check_callee(&func)?;
         place_shared_memory(&mut func, module, shared);
         threads.specialise(&mut func);

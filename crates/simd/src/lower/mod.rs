@@ -5,6 +5,7 @@ mod carried;
 mod exits;
 mod idle;
 mod induction;
+mod limits;
 mod private;
 mod refusal;
 mod regions;
@@ -61,7 +62,7 @@ pub fn lower(
     options: &Options,
     direction: Direction,
 ) -> Result<Program, Unsupported> {
-    let mut func = prepare(module, kernel.function);
+    let mut func = prepare(module, kernel.function)?;
     let waits = waiting::has_waits(&func);
     let threads = ThreadLayout::new(&func, options, direction, waits);
     let shared = module.shared_layout(kernel);
@@ -114,13 +115,14 @@ fn merge_strided_accesses(region: &mut Function, threads: &ThreadLayout) {
     });
 }
 
-fn prepare(module: &Module, id: FuncId) -> Function {
+fn prepare(module: &Module, id: FuncId) -> Result<Function, Unsupported> {
     let mut func = passes::inline(module, id);
     passes::simplify(&mut func);
+    limits::check(&func)?;
     passes::promote(&mut func);
     passes::infer_spaces(&mut func);
     passes::simplify(&mut func);
-    func
+    Ok(func)
 }
 
 fn normalise(func: &mut Function) {

@@ -16,6 +16,7 @@ mod tests;
 
 use std::time::SystemTime;
 
+use crate::error::check_source_size;
 use crate::{Error, Key, Toolchain, build_identity};
 use compiler::{Compiler, Source};
 
@@ -69,12 +70,14 @@ pub fn prepare() -> crate::Result<()> {
 
 /// Gives a [`Binary::Executable`].
 pub fn build(source: &[u8], options: &Options) -> Result<Built, BuildError> {
+    check_source_size(SOURCE_NAME.as_ref(), source.len() as u64)?;
     let source = Source::new(source, &[], options);
     cached(source.key("OpenCL executable"), options, |compiler| compiler.build(&source).map(Binary::Executable))
 }
 
 /// Gives a [`Binary::Object`].
 pub fn compile(source: &[u8], headers: &[Header], options: &Options) -> Result<Built, BuildError> {
+    check_source_size(SOURCE_NAME.as_ref(), source.len() as u64)?;
     let source = Source::new(source, headers, options);
     cached(source.key("OpenCL object"), options, |compiler| compiler.compile(&source).map(Binary::Object))
 }

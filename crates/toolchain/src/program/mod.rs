@@ -61,7 +61,7 @@ impl<'a> Builder<'a> {
     }
 
     pub fn compile(&self, source: &Path, language: Language, product: Product) -> Result<Built> {
-        fs::metadata(source).on_path("read", source)?;
+        crate::error::check_source_size(source, fs::metadata(source).on_path("read", source)?.len())?;
         // A compiler would take a name that starts with a dash for a flag.
         let dashed = source.as_os_str().as_encoded_bytes().starts_with(b"-");
         let source = &Path::new(if dashed { "." } else { "" }).join(source);
