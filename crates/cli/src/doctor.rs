@@ -10,6 +10,7 @@ use warploom_toolchain::{Toolchain, opencl};
 use crate::{devices, library};
 
 const KERNEL: &str = "#include <cmath>
+#include <iostream>
 #include <vector>
 __global__ void fill(float *out) { out[threadIdx.x] = sqrtf(threadIdx.x); }
 int main() {
@@ -17,6 +18,7 @@ int main() {
   float *out;
   cudaMalloc(&out, 256);
   fill<<<1, 64>>>(out);
+  std::cout << 1 << std::endl;
   return cudaMemcpy(roots.data(), out, 256, cudaMemcpyDeviceToHost) != cudaSuccess || roots[49] != 7;
 }";
 

@@ -13,7 +13,7 @@ pub const COMPILER_NAME: &str = "nvcc";
 pub const LIBRARIES: &[&str] = &[
     "cuda", "cudart", "cudadevrt", "culibos", "cublas", "cublasLt", "curand", "cufft", "cusparse", "cusolver", "cudnn",
     "nvrtc", "nvToolsExt", "nvjpeg", "nvJitLink", "nppc", "nppial", "nppicc", "nppidei", "nppif", "nppig", "nppim",
-    "nppist", "nppisu", "nppitc", "npps",
+    "nppist", "nppisu", "nppitc", "npps", "nvidia-ml",
 ];
 /// CUDA 12 keeps these folders beside its other headers, and CUDA 13 under `cccl`. They come from the system.
 const SYSTEM_HEADERS: [&str; 4] = ["cub", "cuda", "nv", "thrust"];

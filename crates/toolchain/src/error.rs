@@ -6,7 +6,7 @@ use crate::clang::OLDEST_VERSION;
 pub type Result<T> = std::result::Result<T, Error>;
 
 const INSTALL_LINE: &str = "sudo apt install clang-22 g++";
-const WITHOUT_ROOT: &str = "or without root, from conda-forge:\n    conda install -c conda-forge clangxx=22";
+const WITHOUT_ROOT: &str = "or without root, from conda-forge:\n    conda install -c conda-forge clangxx=22 gxx";
 
 /// Why the toolchain could not do its part. The text is ready to show to a user.
 #[derive(Clone, Debug, thiserror::Error)]
@@ -19,7 +19,7 @@ pub enum Error {
         path.display()
     )]
     UnusableClang { path: PathBuf, reason: String },
-    #[error("found no {}. Install the system's C++ toolchain with:\n    {INSTALL_LINE}", .0.display())]
+    #[error("found no {}. Install the system's C++ toolchain with:\n    {INSTALL_LINE}\n{WITHOUT_ROOT}", .0.display())]
     NoHostTool(PathBuf),
     /// The input asks for something that cannot be done.
     #[error("{0}")]

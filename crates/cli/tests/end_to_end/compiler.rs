@@ -90,3 +90,12 @@ fn after_env_the_compiler_is_nvcc_and_the_driver_is_named() {
     let stdout = shell.args(["-c", script, WARPLOOM]).succeeds();
     assert!(stdout.starts_with("kernel says 42\nWarploom ") && stdout.ends_with("release 12.0, V12.0.0\n"), "{stdout}");
 }
+
+#[test]
+fn cuda_files_see_the_libraries_of_the_host_compiler() {
+    let source = "#include <only_here.h>\nint main() { return ANSWER; }";
+    let sandbox = Sandbox::with(&[("a.cu", source), ("root/usr/local/include/only_here.h", "#define ANSWER 7")]);
+    std::os::unix::fs::symlink("/usr/include", sandbox.path("root/usr/include")).unwrap();
+    let compiler = sandbox.script("compiler", r#"[ "$1" = -print-sysroot ] && exec echo "$PWD/root"; exec g++ "$@""#);
+    assert_eq!(sandbox.warploom("run a.cu -ccbin").arg(compiler).outcome().status, Some(7));
+}

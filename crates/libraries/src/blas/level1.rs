@@ -84,7 +84,8 @@ fn rot(call: Call, [x, y]: [Operand; 2], c: Scalar, s: Scalar) -> Result<Job> {
 fn rotg(operands: [Operand; 4]) -> Job {
     Job::new(operands, |places, _| {
         let [a, b] = [places[0].get(0).re, places[1].get(0).re];
-        let r = a.hypot(b).copysign(if a.abs() > b.abs() { a } else { b });
+        // The C library's would need glibc 2.35.
+        let r = libm::hypot(a, b).copysign(if a.abs() > b.abs() { a } else { b });
         let [c, s] = if r == 0.0 { [1.0, 0.0] } else { [a / r, b / r] };
         let z = match c {
             _ if a.abs() > b.abs() || r == 0.0 => s,

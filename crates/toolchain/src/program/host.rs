@@ -7,7 +7,8 @@ use std::path::{Path, PathBuf};
 
 use super::{Builder, Built, Language, Options, Product};
 use crate::clang::on_search_path;
-use crate::{Command, Context, Error, Result};
+use crate::stamp::Stamp;
+use crate::{Command, Context, Error, Key, Result};
 
 impl Options {
     /// Where a new header or library could take the place of one that a build has read.
@@ -40,6 +41,28 @@ impl Options {
 }
 
 impl Builder<'_> {
+    /// Flags that give clang the C and C++ libraries of the host compiler, which links. Left to itself it takes the
+    /// newest that it finds, or conda's, and the program then crashes at its first use of a stream.
+    pub(super) fn host_libraries(&self) -> &[OsString] {
+        const FILE: &str = "flags";
+        let find = || {
+            let compiler = self.options.find_host_compiler().ok()?;
+            let key = Key::new("host libraries").with_all([&compiler]).with(Stamp::of(&compiler).ok()?.key);
+            let folder = self.toolchain.store.item("host", key, |folder| {
+                fs::write(folder.join(FILE), library_flags(&compiler).unwrap_or_default()).on_path("write to", folder)
+            });
+            let flags = fs::read(folder.ok()?.join(FILE)).ok()?;
+            Some(
+                flags
+                    .split(|&byte| byte == 0)
+                    .filter(|flag| !flag.is_empty())
+                    .map(|flag| OsStr::from_bytes(flag).into())
+                    .collect(),
+            )
+        };
+        self.host_libraries.get_or_init(|| find().unwrap_or_default())
+    }
+
     pub(super) fn compile_host(&self, source: &Path, language: Language, product: Product) -> Result<Built> {
         let (options, output) = (self.options, self.scratch_path("output"));
         let stage = match product {
@@ -67,7 +90,9 @@ impl Builder<'_> {
         let compiler =
             if by_clang { self.toolchain.clang.path().to_owned() } else { self.options.find_host_compiler()? };
         let command = Command::new(&compiler).args(by_clang.then_some("--driver-mode=g++")).args(objects);
-        let command = command.args(&self.options.host).args(&self.options.linker);
+        let command = command.args(if by_clang { self.host_libraries() } else { &[] });
+        // The linker may know an older C library than the one that the program will run with, as conda's does.
+        let command = command.arg("-Wl,--allow-shlib-undefined").args(&self.options.host).args(&self.options.linker);
         let command = command.args(self.options.openmp.then_some("-fopenmp"));
         let command = command.arg("-Wl,--as-needed").arg(runtime).args(["-lstdc++", "-lm", "-pthread", "-ldl"]);
         // A runpath, unlike an rpath, gives way to the LD_LIBRARY_PATH that `warploom run` sets.
@@ -89,6 +114,14 @@ impl Builder<'_> {
     pub(super) fn clang_has_openmp(&self) -> bool {
         self.toolchain.clang.command().args(["-fopenmp", "-E", "-x", "c", "-"]).stdin(b"#include <omp.h>").run().is_ok()
     }
+}
+
+/// With a NUL between them. Only GCC answers both questions.
+fn library_flags(compiler: &Path) -> Option<Vec<u8>> {
+    let ask = |flag| Some(Command::new(compiler).arg(flag).run().ok()?.stdout.trim_ascii_end().to_vec());
+    let (root, start_file) = (ask("-print-sysroot")?, ask("-print-file-name=crtbegin.o")?);
+    let folder = start_file.strip_suffix(b"/crtbegin.o")?;
+    Some([b"--sysroot=", &root[..], b"\0--gcc-install-dir=", folder].concat())
 }
 
 fn find_tool(name: &Path) -> Result<PathBuf> {

@@ -42,6 +42,7 @@ pub struct Builder<'a> {
     options: &'a Options,
     headers: PathBuf,
     wrapper_includes: OnceLock<Vec<OsString>>,
+    host_libraries: OnceLock<Vec<OsString>>,
     scratch: tempfile::TempDir,
     scratch_files: AtomicUsize,
 }
@@ -55,6 +56,7 @@ impl<'a> Builder<'a> {
             options,
             headers,
             wrapper_includes: OnceLock::new(),
+            host_libraries: OnceLock::new(),
             scratch,
             scratch_files: AtomicUsize::new(0),
         })

@@ -96,6 +96,7 @@ impl Builder<'_> {
         let options = self.options;
         let mut all: Vec<OsString> = BOTH_SIDES.iter().map(OsString::from).collect();
         all.extend(["-isystem".into(), self.headers.clone().into()]);
+        all.extend_from_slice(self.host_libraries());
         all.extend(
             options.standard.iter().filter(|name| name.contains("++")).map(|name| format!("-std={name}").into()),
         );
