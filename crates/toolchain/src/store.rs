@@ -64,7 +64,8 @@ impl Store {
     /// Turns to the temporary directory if no root can be written, or the disk or the user's quota runs out.
     fn in_usable_root<T>(&self, write: impl Fn(&Path) -> Result<T>) -> Result<T> {
         match self.roots.iter().find(|root| is_writable(root)).map(|root| write(root)) {
-            None | Some(Err(Error::Io { .. })) => {
+            // clang writes some items, and a full disk is then its error.
+            None | Some(Err(Error::Io { .. } | Error::Compile { .. })) => {
                 write(&folders::private_temporary().context("find a folder to unpack into (set XDG_DATA_HOME)")?)
             }
             Some(outcome) => outcome,

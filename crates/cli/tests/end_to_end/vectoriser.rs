@@ -67,7 +67,7 @@ fn a_gather_and_a_scalar_loop_have_their_line_and_cause() {
     let gather = explain("int i = threadIdx.x;\nc[i] = sqrtf(a[((int*)b)[i]]);", "64");
     assert_contains(&gather, "main.cu:3: gather: the address depends on data");
     let sparse = "int *starts = (int*)b, i = threadIdx.x; float sum = 0;
-                  for (int k = starts[i]; k < starts[i + 1]; k++) sum += a[starts[n + k]];
+                  for (int k = starts[i]; k < starts[i + 1]; k++) sum += c[n + k] * a[starts[n + k]];
                   c[i] = sum;";
     assert_contains(&explain(sparse, "64"), "main.cu:3: scalar loop");
 }
