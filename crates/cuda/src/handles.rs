@@ -25,6 +25,12 @@ impl Handle {
 
 pub struct Handles<T>(RwLock<FxHashMap<Handle, Arc<T>>>);
 
+impl<T> Default for Handles<T> {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
 impl<T> Handles<T> {
     pub const fn new() -> Self {
         Self(RwLock::new(FxHashMap::with_hasher(FxBuildHasher)))

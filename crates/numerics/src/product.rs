@@ -2,8 +2,9 @@
 
 use std::ops::Range;
 
+use gemm_common::Parallelism;
 use matrixmultiply::CGemmOption::Standard;
-use matrixmultiply::{cgemm, dgemm, sgemm, zgemm};
+use matrixmultiply::{cgemm, dgemm, zgemm};
 
 use crate::elementwise::{converted, scale};
 use crate::layout::within;
@@ -135,10 +136,27 @@ fn multiply_plain(alpha: Wide, a: View, b: View, beta: Wide, c: View) {
         }};
     }
     match c.kind() {
-        Kind::F32 => call!(sgemm(), |x| x.re as f32),
+        Kind::F32 => multiply_floats(alpha.re as f32, a, b, beta.re as f32, c),
         Kind::F64 => call!(dgemm(), |x| x.re),
         Kind::C32 => call!(cgemm(Standard, Standard), |x| [x.re as f32, x.im as f32]),
         Kind::C64 => call!(zgemm(Standard, Standard), |x| [x.re, x.im]),
         stored => unreachable!("{stored:?} is not a working kind"),
+    }
+}
+
+/// `gemm` is faster than `matrixmultiply`, but takes so long to build that only the commonest type has it.
+#[rustfmt::skip]
+fn multiply_floats(alpha: f32, a: View, b: View, beta: f32, c: View) {
+    // Its vectors run down the result's columns.
+    let lies_by_rows = c.layout.strides[0].abs() > c.layout.strides[1].abs();
+    let [a, b, c] = if lies_by_rows { [b, a, c].map(|view| view.transposed()) } else { [a, b, c] };
+    let ([m, n], k) = (c.size(), a.size()[1]);
+    let [[ar, ac], [br, bc], [cr, cc]] = [a, b, c].map(|view| view.layout.strides);
+    let [a, b, c] = [a, b, c].map(|view| view.pointer([0, 0]));
+    // SAFETY: each view's memory is valid, and has floats.
+    unsafe {
+        gemm_f32::gemm::f32::get_gemm_fn()(
+            m, n, k, c, cc, cr, beta != 0.0, a, ac, ar, b, bc, br, beta, alpha, false, false, false, Parallelism::None,
+        );
     }
 }

@@ -37,7 +37,7 @@ pub fn share_group(properties: &[cl_context_properties]) -> Result<Option<ShareG
         if let JoinError::NoSuchContext = error {
             return CL_INVALID_GL_SHAREGROUP_REFERENCE_KHR;
         }
-        warploom_runtime::report(&format_args!("cannot share with OpenGL: {error}"));
+        warploom_runtime::report(format_args!("cannot share with OpenGL: {error}"));
         CL_INVALID_OPERATION
     })
 }
