@@ -36,9 +36,7 @@ impl<T: Send> Lock<T> {
 
     /// `in_child` runs in each new child process.
     pub fn with_repair(value: T, in_child: fn(&mut T)) -> Self {
-        static HOOKS: Once = Once::new();
-        // SAFETY: the hooks are plain functions of a library that is never unloaded.
-        HOOKS.call_once(|| _ = unsafe { libc::pthread_atfork(Some(before), Some(in_parent), Some(in_the_child)) });
+        watch_forks();
         let inner = Box::leak(Box::new(Inner { mutex: Mutex::new(value), in_child }));
         unpoisoned(LOCKS.lock()).push(inner);
         Self(inner)
@@ -47,6 +45,13 @@ impl<T: Send> Lock<T> {
     pub fn lock(&self) -> MutexGuard<'static, T> {
         unpoisoned(self.0.mutex.lock())
     }
+}
+
+/// Call it before any thread can be inside Warploom, or a `fork` may catch one in the middle of its start.
+pub fn watch_forks() {
+    static HOOKS: Once = Once::new();
+    // SAFETY: the hooks are plain functions of a library that is never unloaded.
+    HOOKS.call_once(|| _ = unsafe { libc::pthread_atfork(Some(before), Some(in_parent), Some(in_the_child)) });
 }
 
 /// Differs between a process and its forked child.

@@ -24,6 +24,7 @@ mod thread;
 mod transfer;
 mod trap;
 
+pub use fork::watch_forks;
 use std::sync::Arc;
 
 use warploom_runtime::{Device, Result, Settings};

@@ -50,3 +50,13 @@ fn gpus(settings: &Settings) -> Result<Devices> {
     }
     warploom_nvidia::devices(settings)
 }
+
+// SAFETY: the dynamic loader calls each function in this section once, and this one needs nothing set up.
+#[unsafe(link_section = ".init_array")]
+#[used]
+static AT_LOAD: extern "C" fn() = {
+    extern "C" fn at_load() {
+        warploom_cpu::watch_forks();
+    }
+    at_load
+};

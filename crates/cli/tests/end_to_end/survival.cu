@@ -53,12 +53,13 @@ bool forks_among_busy_threads() {
         if (!counts_to(30)) is_well = false;
     });
   for (int i = 0; i < 20 && is_well; i++) {
-    if (fork() == 0) {
+    const pid_t child = fork();
+    if (child == 0) {
       alarm(60);
       _exit(!counts_to(30));
     }
     int status;
-    wait(&status);
+    waitpid(child, &status, 0);
     if (status != 0) is_well = false;
   }
   is_over = true;
